@@ -1,0 +1,32 @@
+"""Read handwritten digits offline, and train small-image classifiers in seconds."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from inkdigit.errors import InkdigitError, InkdigitWarning
+
+if TYPE_CHECKING:
+    from inkdigit.datasets.loading import load_dataset
+    from inkdigit.models.classifier import Model, load
+    from inkdigit.reading.page import Number, Page
+    from inkdigit.reading.reader import read
+    from inkdigit.training.estimator import ImageClassifier
+
+__all__ = ["ImageClassifier", "InkdigitError", "InkdigitWarning", "Model", "Number", "Page", "load", "load_dataset", "read"]
+
+# Imported on first use, so that reading never pays for torch, nor `--help` for NumPy.
+_HOMES = {
+    "ImageClassifier": "training.estimator",
+    "Model": "models.classifier",
+    "Number": "reading.page",
+    "Page": "reading.page",
+    "load": "models.classifier",
+    "load_dataset": "datasets.loading",
+    "read": "reading.reader",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'inkdigit' has no attribute {name!r}")
+    return getattr(import_module(f"inkdigit.{_HOMES[name]}"), name)

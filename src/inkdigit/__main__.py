@@ -1,0 +1,5 @@
+"""`python -m inkdigit`."""
+
+from inkdigit.cli.main import main
+
+raise SystemExit(main())

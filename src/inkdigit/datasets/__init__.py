@@ -1,0 +1,1 @@
+"""One loader per layout; `loading.load_dataset` picks among them."""

@@ -1,0 +1,78 @@
+"""Pictures in CSV: Kaggle's column per pixel, and FER-2013's one `pixels` column."""
+
+import re
+from collections.abc import Iterable
+from math import isqrt
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkdigit.datasets.dataset import Dataset, Part, labelled
+from inkdigit.datasets.tables import read_table
+from inkdigit.errors import InkdigitError
+
+PIXEL = re.compile(r"pixel[ _]?(\d+)|(\d+)x(\d+)")
+EMOTIONS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
+USAGE = {"train": ("training",), "test": ("privatetest",)}  # FER-2013's public test is in neither
+CHUNK = 2000  # rows parsed at once
+
+
+def load_pixel_csv(path: Path, part: Part) -> Dataset:
+    table = read_table(path, _is_header, "the columns label, pixel0, pixel1, ... or emotion, pixels")
+    header, label, usage = table.header, table.column("label", "emotion", "class", "digit"), table.column("usage")
+    places = {tuple(map(int, filter(None, m.groups()))): i for i, name in enumerate(header) if (m := PIXEL.fullmatch(name))}
+    columns = [places[key] for key in sorted(places)] or [header.index("pixels")]
+    needed = max(*columns, label or 0, usage or 0) + 1
+    labels, chunks, pending = [], [], {}
+    for line, cells in table.rows:
+        if len(cells) < needed or any(map(str.strip, cells[len(header) :])):
+            raise InkdigitError(f"{path}, line {line}: {len(cells)} cells under {len(header)} columns; is it truncated?")
+        if usage is None or cells[usage].strip().lower() in USAGE[part]:
+            labels.append("" if label is None else cells[label].strip())
+            pending[line] = " ".join([cells[index] for index in columns])
+            if len(pending) == CHUNK:
+                chunks.append(_numbers(path, pending, len(places) or (chunks[0].shape[1] if chunks else 0)))
+                pending = {}
+    if pending:
+        chunks.append(_numbers(path, pending, len(places) or (chunks[0].shape[1] if chunks else 0)))
+    if not chunks:
+        raise InkdigitError(f"{path}: no rows" + ("" if usage is None else f" whose Usage is {USAGE[part][0]}"))
+    pixels = np.concatenate(chunks)
+    if (side := isqrt(pixels.shape[1])) ** 2 != pixels.shape[1]:
+        raise InkdigitError(f"{path}: {pixels.shape[1]} pixels in a row do not make a square picture")
+    names = _labels(labels, emotions=label is not None and header[label] == "emotion")
+    return labelled(str(path), pixels.reshape(-1, side, side), names, part=None if usage is None else part)
+
+
+def _is_header(cells: list[str]) -> bool:
+    return "pixels" in cells or sum(bool(PIXEL.fullmatch(cell)) for cell in cells) >= 4
+
+
+def _numbers(path: Path, rows: dict[int, str], width: int) -> NDArray[Any]:
+    """Rows of `width` pixels; 0 takes the width of the first."""
+    width = width or len(next(iter(rows.values())).split())
+    values = _parse(rows.values())
+    if values is None or values.shape != (len(rows), width):
+        line = next(n for n, row in rows.items() if (one := _parse([row])) is None or one.shape != (1, width))
+        raise InkdigitError(f"{path}, line {line}: expected {width} pixels, each a number from 0 to 255")
+    whole = values.astype(np.uint8)
+    return whole if (whole == values).all() else values
+
+
+def _parse(rows: Iterable[str]) -> NDArray[np.float32] | None:
+    try:
+        values = np.loadtxt([row.replace(",", ".").strip() or "nan" for row in rows], np.float32, comments=None, ndmin=2)
+    except ValueError:
+        return None
+    return values if ((values >= 0) & (values <= 255)).all() else None
+
+
+def _labels(cells: list[str], emotions: bool) -> NDArray[Any]:
+    if not all(re.fullmatch(r"(-?\d{1,9}([.,]0+)?)?", cell) for cell in set(cells)):
+        return np.array(cells)
+    numbers = np.array([int(re.split("[.,]", cell)[0] or -1) for cell in cells])
+    if emotions and numbers.min() >= -1 and numbers.max() < len(EMOTIONS):
+        return np.asarray(np.array([*EMOTIONS, ""])[numbers])
+    return numbers

@@ -1,0 +1,24 @@
+"""The errors that inkdigit raises on purpose. Each message is one line: the file, the cause, the way out."""
+
+from importlib.util import find_spec
+
+
+class InkdigitError(ValueError):
+    """An input that cannot be used, or a run that cannot go on."""
+
+
+class UsageError(InkdigitError):
+    """A wrong call: an unknown setting, a value out of range, options that exclude each other."""
+
+
+class DivergedError(InkdigitError):
+    """Training stopped because its loss was no longer a number."""
+
+
+class InkdigitWarning(UserWarning):
+    """The run finished, but not in the way that was asked for."""
+
+
+def require_train_extra(job: str) -> None:
+    if not all(map(find_spec, ("torch", "sklearn", "onnx", "safetensors", "matplotlib"))):
+        raise InkdigitError(f"{job} needs extra packages: in inkdigit's folder, run pip install '.[train]'")

@@ -1,0 +1,40 @@
+"""Pages as text, JSON Lines or CSV, piece by piece so that results stream."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+
+from inkdigit.reading.page import Page
+from inkdigit.spreadsheet import csv_text
+
+COLUMNS = ("source", "page", "line", "text", "value", "confidence", "needs_review", "reasons", "x", "y", "width", "height")
+
+
+def as_text(pages: Iterable[Page]) -> Iterator[str]:
+    """A `?` follows a flagged number. With several pages, a heading names each."""
+    remaining = iter(pages)
+    first = list(islice(remaining, 2))
+    for page in chain(first, remaining):
+        if len(first) > 1:
+            yield f"# {page.source}" + (f", page {page.page}" if page.page > 1 else "") + "\n"
+        if page.numbers:
+            yield " ".join(number.text + "?" * number.needs_review for number in page.numbers) + "\n"
+
+
+def as_json(pages: Iterable[Page]) -> Iterator[str]:
+    return (json.dumps(page, default=vars) + "\n" for page in pages)
+
+
+def as_csv(pages: Iterable[Page]) -> Iterator[str]:
+    """A row for each number, and an empty one for a blank page."""
+    yield csv_text([COLUMNS])
+    for page in pages:
+        rows = [
+            [n.line, n.text, n.value, n.confidence, str(n.needs_review).lower(), "; ".join(n.reasons), *n.box]
+            for n in page.numbers
+        ]
+        yield csv_text([page.source, page.page, *row] for row in rows or [[""] * (len(COLUMNS) - 2)])
+
+
+WRITERS = {"text": as_text, "json": as_json, "csv": as_csv}
+SUFFIX_FORMATS = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv"}

@@ -1,0 +1,130 @@
+"""Any picture as 8-bit grey or RGB pixels, the way a viewer shows it."""
+
+import io
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+
+from inkdigit.errors import InkdigitError
+from inkdigit.files import PathLike, read_bytes
+
+Pixels = NDArray[np.uint8]
+Source = PathLike | bytes | Image.Image | NDArray[np.generic]
+
+SUFFIXES = frozenset(".png .jpg .jpeg .jfif .tif .tiff .webp .bmp .gif .pgm .ppm .pbm .heic .heif".split())
+# Pillow's other decoders are not offered users' files: one of them, EPS, starts an outside program.
+FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
+HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc")
+WORKING_SIDE = 640  # longest side kept: enough for one pen stroke in a loose photo, and quick to clean
+
+
+@dataclass(frozen=True)
+class Picture:
+    pixels: Pixels  # (height, width) or (height, width, 3), reduced to WORKING_SIDE
+    size: tuple[int, int]  # width and height before reduction
+
+
+def decode(source: Source, name: str, *, every_page: bool = False) -> list[Picture]:
+    """The picture, or with `every_page` each page of a TIFF."""
+    if isinstance(source, np.ndarray):
+        pixels = as_pixels(source, name)
+        return [Picture(reduce(pixels), (pixels.shape[1], pixels.shape[0]))]
+    if isinstance(source, Image.Image):
+        return [_picture(source.copy(), name)]
+    content = source if isinstance(source, bytes) else read_bytes(source)
+    try:
+        with Image.open(io.BytesIO(content), formats=_formats(content, name)) as image:
+            pages = ImageSequence.Iterator(image) if every_page and image.format == "TIFF" else [image]
+            return [_picture(page, name) for page in pages]
+    except InkdigitError:
+        raise
+    except UnidentifiedImageError:
+        raise InkdigitError(f"{name}: not a picture, or cut short; use PNG, JPEG, TIFF, WebP, BMP or GIF") from None
+    except Image.DecompressionBombError:
+        raise InkdigitError(f"{name}: too many pixels; save the picture at a smaller size") from None
+    except (OSError, SyntaxError, ValueError, EOFError) as error:  # all of which Pillow raises for damaged files
+        raise InkdigitError(f"{name}: the picture is damaged or truncated ({error})") from None
+
+
+def as_pixels(array: NDArray[np.generic], name: str) -> Pixels:
+    """One picture's array as uint8 grey or RGB."""
+    if array.ndim not in (2, 3) or 0 in array.shape or (array.ndim == 3 and array.shape[2] not in (1, 3, 4)):
+        raise InkdigitError(f"{name}: a picture has the shape (height, width) or (height, width, 3), not {array.shape}")
+    pixels = to_bytes(array, name)
+    if pixels.ndim == 3 and pixels.shape[2] == 4:
+        return _flatten(pixels)
+    return pixels[..., 0] if pixels.ndim == 3 and pixels.shape[2] == 1 else pixels
+
+
+def to_bytes(array: NDArray[np.generic], name: str) -> Pixels:
+    """Brightness from 0 to 1, to 255 or to 65,535 as 0 to 255."""
+    if array.dtype == np.uint8:
+        return array.view(np.uint8)
+    if array.dtype.kind not in "biuf":
+        raise InkdigitError(f"{name}: pixels must be numbers, not {array.dtype}")
+    values = array.astype(np.float32)
+    low, high = float(values.min(initial=0)), float(values.max(initial=0))
+    if not 0 <= low <= high <= 65535:
+        raise InkdigitError(f"{name}: pixels must lie from 0 to 1 or from 0 to 255, not from {low:g} to {high:g}")
+    values *= 255 if high <= 1 else 1 if high <= 255 else 1 / 257
+    return np.rint(values, out=values).astype(np.uint8)
+
+
+def reduce(pixels: Pixels, side: int = WORKING_SIDE) -> Pixels:
+    height, width = pixels.shape[:2]
+    scale = side / max(height, width)
+    return pixels if scale >= 1 else resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def resize(pixels: Pixels, width: int, height: int) -> Pixels:
+    shrinking = width * height < pixels.shape[0] * pixels.shape[1]
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC))
+
+
+def to_grey(pixels: Pixels) -> Pixels:
+    return np.ascontiguousarray(pixels) if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
+
+
+def _formats(content: bytes, name: str) -> tuple[str, ...]:
+    if content.startswith(b"%PDF"):
+        raise InkdigitError(f"{name}: this is a PDF; export the page as PNG or JPEG")
+    if content[4:12] not in HEIF_BRANDS:
+        return FORMATS
+    if not find_spec("pillow_heif"):
+        raise InkdigitError(f"{name}: HEIC photos need an extra package: pip install pillow-heif")
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+    return ("HEIF",)
+
+
+def _picture(image: Image.Image, name: str) -> Picture:
+    size = image.size
+    image.draft(None, (WORKING_SIDE, WORKING_SIDE))  # a JPEG decodes several times faster at a fraction of its size
+    drafted = image.size
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.size != drafted:
+        size = size[::-1]
+    if image.mode.startswith(("I", "F")):
+        pixels = to_bytes(np.asarray(image), name)  # convert("L") would clip 16-bit grey to white
+    elif image.has_transparency_data:
+        pixels = _flatten(np.asarray(image.convert("RGBA")))
+    else:
+        pixels = np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB"))
+    pixels = reduce(pixels)
+    if pixels.ndim == 3 and (pixels[..., 1:] == pixels[..., :1]).all():
+        pixels = pixels[..., 0].copy()
+    return Picture(pixels, size)
+
+
+def _flatten(rgba: Pixels) -> Pixels:
+    """Lay a transparent picture on white, or on black if all that it shows is light ink."""
+    shown = rgba[..., :3][rgba[..., 3] > 127]
+    light_ink = 0 < len(shown) < rgba[..., 3].size / 2 and shown.min() > 160
+    backing = Image.new("RGBA", rgba.shape[1::-1], "black" if light_ink else "white")
+    return np.asarray(Image.alpha_composite(backing, Image.fromarray(rgba)).convert("RGB"))

@@ -1,0 +1,1 @@
+"""Recipes: validated, immutable descriptions of a training run."""

@@ -1,0 +1,1 @@
+"""Draws pictures with known answers, for training and tests."""

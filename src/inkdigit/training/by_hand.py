@@ -1,0 +1,74 @@
+"""Runs a NumPy reference method, and puts its weights into a network so that it saves like any other."""
+
+import math
+from functools import partial
+
+import numpy as np
+import torch
+
+from inkdigit.errors import DivergedError
+from inkdigit.evaluation.metrics import loss_and_error
+from inkdigit.models.card import Point
+from inkdigit.progress import track
+from inkdigit.recipes.schema import ReferenceRecipe
+from inkdigit.reference import backprop, logistic
+from inkdigit.reference.descent import Gradients, descend
+from inkdigit.reference.outputs import Array, sigmoid_output, softmax_output
+from inkdigit.training.loop import CURVE_POINTS, Stage
+from inkdigit.training.networks import as_floats, as_tensor
+from inkdigit.training.supervised import Fitted, Problem, new_network
+
+
+@torch.no_grad()
+def fit_by_hand(recipe: ReferenceRecipe, problem: Problem, stage: Stage) -> Fitted:
+    method, network = recipe.method, new_network(recipe, problem, stage)
+    linears = [layer for layer in (*network.body, network.last) if isinstance(layer, torch.nn.Linear)]
+    x = network.projection(as_floats(as_tensor(problem.inputs[problem.labelled]))).flatten(1).numpy()
+    y = np.eye(problem.classes, dtype=np.float32)[problem.targets[problem.labelled]]
+    gradients = _gradients(recipe)
+    layers: list[Array]
+    if problem.start:
+        layers = [torch.vstack([linear.weight.T, linear.bias]).numpy() for linear in linears]
+    elif method.kind == "softmax-regression":
+        layers = [np.ones((x.shape[1] + 1, problem.classes), np.float32)]
+    else:
+        random = np.random.default_rng(stage.seed)
+        layers = [backprop.random_layer(linear.in_features, linear.out_features, random) for linear in linears]
+    state = [torch.from_numpy(layer) for layer in layers]  # shares their memory
+    first, history = stage.checkpoint.restore(state) if stage.checkpoint else (0, [])
+
+    def copy_to_network() -> None:
+        for linear, layer in zip(linears, state, strict=True):
+            linear.weight.copy_(layer[:-1].T)
+            linear.bias.copy_(layer[-1])
+
+    batch, held = min(method.batch or len(x), len(x)), problem.validation
+    per_epoch = math.ceil(len(x) / batch)
+    for epoch in track(range(first, method.epochs), stage.title, method.epochs, first):
+        validation: tuple[float, ...] = ()
+        if len(held) and epoch % math.ceil(method.epochs / CURVE_POINTS) == 0:
+            copy_to_network()
+            validation = loss_and_error(network.predict(problem.inputs[held]), problem.targets[held])
+        before = [layer.clone() for layer in state]
+        try:
+            with np.errstate(all="ignore"):
+                order = np.random.default_rng([stage.seed, epoch])
+                loss, error = descend(layers, gradients, x, y, method.rate, batch, order)
+        except KeyboardInterrupt:
+            if stage.checkpoint:
+                stage.checkpoint.save(before, epoch, history)
+            raise
+        if not (math.isfinite(loss) and all(np.isfinite(layer).all() for layer in layers)):
+            raise DivergedError(f"the loss became NaN in epoch {epoch + 1} of {method.epochs}; lower method.rate")
+        history.append(Point(epoch * per_epoch, loss, error, *validation))
+    copy_to_network()
+    return Fitted(network, history, method.epochs * per_epoch)
+
+
+def _gradients(recipe: ReferenceRecipe) -> Gradients:
+    method = recipe.method
+    sigmoids = method.kind.startswith("sigmoid")
+    output = sigmoid_output if sigmoids else softmax_output
+    if method.hidden:
+        return partial(backprop.gradients, output=output, l2=method.l2, units="sigmoid" if sigmoids else "relu")
+    return partial(logistic.gradients, output=output, l2=method.l2)
