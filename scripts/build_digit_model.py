@@ -53,7 +53,9 @@ def build(folder: Path) -> None:
     trained = fit(load_recipe("digits", {"schedule.epochs": 5}), prepared, seed=0)
 
     real = load_dataset(folder / CALIBRATION)
-    calibration = calibrate(trained.run(real.prepared(normalise)), real.targets_among(prepared.classes), MAX_ERROR, CALIBRATION)
+    calibration = calibrate(
+        trained.run(real.prepared(normalise)), real.targets_among(prepared.classes), MAX_ERROR, CALIBRATION
+    )
     trained = trained.with_card(data=tuple(seen), calibration=calibration, notes=(WEAKNESS,))
     for name in MEASURED:
         test = load_dataset(folder / name, "test")

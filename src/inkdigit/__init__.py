@@ -12,7 +12,17 @@ if TYPE_CHECKING:
     from inkdigit.reading.reader import read
     from inkdigit.training.estimator import ImageClassifier
 
-__all__ = ["ImageClassifier", "InkdigitError", "InkdigitWarning", "Model", "Number", "Page", "load", "load_dataset", "read"]
+__all__ = [
+    "ImageClassifier",
+    "InkdigitError",
+    "InkdigitWarning",
+    "Model",
+    "Number",
+    "Page",
+    "load",
+    "load_dataset",
+    "read",
+]
 
 # Imported on first use, so that reading never pays for torch, nor `--help` for NumPy.
 _HOMES = {

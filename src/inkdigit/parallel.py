@@ -17,4 +17,5 @@ def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], jobs: in
     # A limit is stated because joblib would otherwise hand each worker the parent's OMP_NUM_THREADS.
     with joblib.parallel_config(backend="loky", inner_max_num_threads=max(1, joblib.cpu_count() // workers)):
         pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1, mmap_mode="c")
-        return iter(pool(joblib.delayed(job)(item) for item in items))
+        outcomes: Iterator[Outcome] = pool(joblib.delayed(job)(item) for item in items)
+        return outcomes

@@ -10,7 +10,9 @@ NUMBER = re.compile(r"[-+]?[\d.,/½]*")
 
 def csv_text(rows: Iterable[Iterable[object]], separator: str = ",") -> str:
     stream = io.StringIO()
-    csv.writer(stream, delimiter=separator, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
+    csv.writer(stream, delimiter=separator, lineterminator="\n").writerows(
+        [_inert(cell) for cell in row] for row in rows
+    )
     return stream.getvalue()
 
 

@@ -44,7 +44,9 @@ def evaluate(
         try:
             test = load_dataset(source, "test")
             status |= report_problems(test.problems)
-            figures = measure(test, classifier.run(test.prepared(classifier.card.preprocessing)), classifier.card.classes)
+            figures = measure(
+                test, classifier.run(test.prepared(classifier.card.preprocessing)), classifier.card.classes
+            )
         except InkdigitError as error:
             status |= report_problems([str(error)])
             continue

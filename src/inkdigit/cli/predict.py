@@ -8,7 +8,9 @@ from inkdigit.errors import InkdigitError
 from inkdigit.files import check_output, replace_file
 
 
-def predict(model: Path, data: str, /, *, output: Output = None, kaggle: bool = False, probabilities: bool = False) -> int:
+def predict(
+    model: Path, data: str, /, *, output: Output = None, kaggle: bool = False, probabilities: bool = False
+) -> int:
     """Give each image's class, as CSV with the columns ID and label.
 
     Parameters

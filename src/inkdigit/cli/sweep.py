@@ -55,7 +55,7 @@ def sweep(
         Runs at a time. The default is one per core.
     """
     from inkdigit.datasets.loading import load_dataset, own_files
-    from inkdigit.evaluation.runs import comparison
+    from inkdigit.evaluation.runs import LEGEND, comparison
     from inkdigit.exports.descriptions import text_table
     from inkdigit.recipes.loading import DEFAULT, parse_grid, parse_settings
     from inkdigit.training import sweeps
@@ -71,7 +71,7 @@ def sweep(
     status = report_problems(problem for part in (training, pool, *tests) if part for problem in part.problems)
     runs = sweeps.sweep(variants, seeds, training, tests, pool=pool, output=output, jobs=jobs)
     split = sweeps.describe_split(training, validation)
-    sys.stdout.write(f"{split}\n\n{text_table(comparison(runs))}")
+    sys.stdout.write(f"{split}\n{LEGEND}\n\n{text_table(comparison(runs))}")
     if report:
         from inkdigit.evaluation.report import sweep_report
 

@@ -56,8 +56,10 @@ def train(
     check_output(output, (".onnx",), [start] if start else [])
     check_output(report, (".html", ".htm"))
     model = load(start) if start else None
-    changes = parse_settings(settings or []) | ({"split.labels_per_class": labels_per_class} if labels_per_class else {})
-    chosen = load_recipe(recipe or recipe_for_start(model and model.card.recipe), changes)
+    changes = parse_settings(settings or []) | (
+        {"split.labels_per_class": labels_per_class} if labels_per_class else {}
+    )
+    chosen = load_recipe(recipe or recipe_for_start(model.card.recipe if model else None), changes)
     training, pool = load_dataset(data), load_dataset(unlabelled) if unlabelled else None
     test = load_dataset(data, "test") if training.part else None
     status = report_problems(problem for part in (training, pool, test) if part for problem in part.problems)
@@ -67,7 +69,7 @@ def train(
     from inkdigit.training.scoring import score
 
     started, checkpoints = time.perf_counter(), output.with_suffix(".checkpoint")
-    prepared = prepare(chosen.preprocess, training, pool, model and model.card)
+    prepared = prepare(chosen.preprocess, training, pool, model.card if model else None)
     try:
         trained = fit(chosen, prepared, seed, start=model, checkpoints=checkpoints, jobs=jobs)
     except KeyboardInterrupt:

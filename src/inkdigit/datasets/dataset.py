@@ -60,9 +60,11 @@ def labelled(name: str, images: Any, labels: Any | None, **details: Any) -> Data
         raise InkdigitError(f"{name}: {len(images):,} images need as many labels, not an array of {labels.shape}")
     labels = labels.ravel()
     known = has_label(labels)
-    found, inverse = np.unique(labels[known].astype(str) if labels.dtype.kind in "OS" else labels[known], return_inverse=True)
+    found, inverse = np.unique(
+        labels[known].astype(str) if labels.dtype.kind in "OS" else labels[known], return_inverse=True
+    )
     values = [int(label) if isinstance(label, float) and label.is_integer() else label for label in found.tolist()]
-    order = sorted(range(len(values)), key=lambda i: natural_order(values[i]) if isinstance(values[i], str) else i)
+    order = sorted(range(len(values)), key=lambda i: natural_order(str(values[i])) if isinstance(values[i], str) else i)
     targets = np.full(len(labels), -1)
     targets[known] = np.argsort(order)[inverse]
     return Dataset(name, images, tuple(values[index] for index in order), targets, **details)
@@ -70,8 +72,8 @@ def labelled(name: str, images: Any, labels: Any | None, **details: Any) -> Data
 
 def has_label(labels: NDArray[Any]) -> NDArray[np.bool_]:
     if labels.dtype.kind in "biuf":
-        return np.asarray((labels != -1) & (labels == labels))  # noqa: PLR0124 (NaN differs from itself)
-    return np.array([label == label and label not in (None, -1, "") for label in labels.tolist()], bool)  # noqa: PLR0124
+        return np.asarray((labels != -1) & (labels == labels))
+    return np.array([label == label and label not in (None, -1, "") for label in labels.tolist()], bool)
 
 
 def label_text(label: Label) -> str:

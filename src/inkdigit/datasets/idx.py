@@ -21,7 +21,9 @@ LARGEST = 8 << 30  # bytes in one file
 
 
 def idx_images(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*[uU][bB][yY][tT][eE]*") if IMAGES.search(path.name) and path.name[0] != ".")
+    return sorted(
+        path for path in folder.glob("*[uU][bB][yY][tT][eE]*") if IMAGES.search(path.name) and path.name[0] != "."
+    )
 
 
 def load_idx(path: Path, part: Part) -> Dataset:
@@ -29,7 +31,9 @@ def load_idx(path: Path, part: Part) -> Dataset:
     name, found = str(path), None
     if path.is_dir():
         files = {IMAGES.sub("", file.name): file for file in reversed(idx_images(path))}  # plain beats gzipped
-        wanted = [file for stem, file in files.items() if bool(re.search("t10k|test", stem.lower())) == (part == "test")]
+        wanted = [
+            file for stem, file in files.items() if bool(re.search("t10k|test", stem.lower())) == (part == "test")
+        ]
         found = part if wanted and len(files) > 1 else None
         if len(wanted) > 1:
             raise InkdigitError(f"{path}: holds several idx sets; name one file, such as {wanted[-1]}")

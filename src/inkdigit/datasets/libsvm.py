@@ -34,7 +34,9 @@ def load_libsvm(path: Path) -> Dataset:
     usps = path.name.lower().startswith("usps") and entries[:, 0].max() <= USPS_SIDE**2
     width = USPS_SIDE**2 if usps else int(entries[:, 0].max())
     if width * len(rows) > LARGEST:
-        raise InkdigitError(f"{path}: {len(rows):,} rows of {width:,} features are past the limit of {LARGEST:,} numbers")
+        raise InkdigitError(
+            f"{path}: {len(rows):,} rows of {width:,} features are past the limit of {LARGEST:,} numbers"
+        )
     features = np.zeros((len(rows), width), np.float32)
     features[np.repeat(np.arange(len(rows)), [len(row) for row in rows]), entries[:, 0].astype(int) - 1] = entries[:, 1]
     if not usps:

@@ -46,8 +46,11 @@ def own_files(source: PathLike) -> list[Path]:
 
 def _parts(folder: Path) -> dict[str, Path]:
     entries = {entry.name.lower(): Path(entry) for entry in reversed(visible(folder))}
-    found = {"test": path for name, path in entries.items() if HELD_OUT.fullmatch(name)}
-    found |= {part: path for part, names in PART_NAMES.items() for name, path in entries.items() if names.fullmatch(name)}
+    held_out = [path for name, path in entries.items() if HELD_OUT.fullmatch(name)]
+    found = {"test": held_out[0]} if held_out else {}
+    found |= {
+        part: path for part, names in PART_NAMES.items() for name, path in entries.items() if names.fullmatch(name)
+    }
     # Among class folders, `train` may be a vehicle.
     others = [path for name, path in entries.items() if path.is_dir() and path not in found.values()]
     is_class = "test" not in found and others and found.get("train", folder).is_dir()

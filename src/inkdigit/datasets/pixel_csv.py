@@ -22,13 +22,19 @@ CHUNK = 2000  # rows parsed at once
 def load_pixel_csv(path: Path, part: Part) -> Dataset:
     table = read_table(path, _is_header, "the columns label, pixel0, pixel1, ... or emotion, pixels")
     header, label, usage = table.header, table.column("label", "emotion", "class", "digit"), table.column("usage")
-    places = {tuple(map(int, filter(None, m.groups()))): i for i, name in enumerate(header) if (m := PIXEL.fullmatch(name))}
+    places = {
+        tuple(map(int, filter(None, m.groups()))): i for i, name in enumerate(header) if (m := PIXEL.fullmatch(name))
+    }
     columns = [places[key] for key in sorted(places)] or [header.index("pixels")]
     needed = max(*columns, label or 0, usage or 0) + 1
-    labels, chunks, pending = [], [], {}
+    labels: list[str] = []
+    chunks: list[NDArray[Any]] = []
+    pending: dict[int, str] = {}
     for line, cells in table.rows:
         if len(cells) < needed or any(map(str.strip, cells[len(header) :])):
-            raise InkdigitError(f"{path}, line {line}: {len(cells)} cells under {len(header)} columns; is it truncated?")
+            raise InkdigitError(
+                f"{path}, line {line}: {len(cells)} cells under {len(header)} columns; is it truncated?"
+            )
         if usage is None or cells[usage].strip().lower() in USAGE[part]:
             labels.append("" if label is None else cells[label].strip())
             pending[line] = " ".join([cells[index] for index in columns])
@@ -63,7 +69,9 @@ def _numbers(path: Path, rows: dict[int, str], width: int) -> NDArray[Any]:
 
 def _parse(rows: Iterable[str]) -> NDArray[np.float32] | None:
     try:
-        values = np.loadtxt([row.replace(",", ".").strip() or "nan" for row in rows], np.float32, comments=None, ndmin=2)
+        values = np.loadtxt(
+            [row.replace(",", ".").strip() or "nan" for row in rows], np.float32, comments=None, ndmin=2
+        )
     except ValueError:
         return None
     return values if ((values >= 0) & (values <= 255)).all() else None

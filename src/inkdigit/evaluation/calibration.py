@@ -11,7 +11,9 @@ SHARPNESSES = np.geomspace(0.25, 8, 61)
 LEAST_ACCEPTED = 0.9  # easy calibration data must not open the door to coin tosses on harder data
 
 
-def calibrate(probabilities: NDArray[np.float32], targets: NDArray[np.intp], max_error: float, data: str) -> Calibration:
+def calibrate(
+    probabilities: NDArray[np.float32], targets: NDArray[np.intp], max_error: float, data: str
+) -> Calibration:
     """The sharpness with the least cross-entropy, and the lowest threshold that keeps errors within `max_error`."""
     sharpness = float(min(SHARPNESSES, key=lambda power: loss_and_error(sharpen(probabilities, power), targets)[0]))
     sure = sharpen(probabilities, sharpness).max(1)

@@ -55,7 +55,9 @@ def measure(data: Dataset, probabilities: NDArray[Any], classes: tuple[Label, ..
     targets, probabilities = data.targets_among(classes)[known], probabilities[known]
     guesses, sure = probabilities.argmax(1), probabilities.max(1)
     confusion = np.bincount(targets * len(classes) + guesses, minlength=len(classes) ** 2).reshape(len(classes), -1)
-    tallies = zip(classes, *(v.tolist() for v in (confusion.diagonal(), confusion.sum(1), confusion.sum(0))), strict=True)
+    tallies = zip(
+        classes, *(v.tolist() for v in (confusion.diagonal(), confusion.sum(1), confusion.sum(0))), strict=True
+    )
     figures = [
         ClassFigures(label, true, _share(right, said), _share(right, true), _share(2 * right, true + said))
         for label, right, true, said in tallies

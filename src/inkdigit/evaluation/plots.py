@@ -40,7 +40,10 @@ def curves(histories: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:
                 loss.plot([c[0] for c in checked], [c[1] for c in checked], "--", **style)
                 error.plot([c[0] for c in checked], [c[2] for c in checked], "--", **style)
         if any(point.validation_error is not None for runs in histories.values() for run in runs for point in run):
-            legend += [Line2D([], [], color="grey", ls=ls, label=name) for ls, name in (("-", "training"), ("--", "validation"))]
+            legend += [
+                Line2D([], [], color="grey", ls=ls, label=name)
+                for ls, name in (("-", "training"), ("--", "validation"))
+            ]
         for axes, title in ((loss, "Loss"), (error, "Error, %")):
             axes.set(title=title, xlabel="updates")
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))

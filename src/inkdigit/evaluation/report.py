@@ -9,11 +9,10 @@ import numpy as np
 
 from inkdigit.datasets.dataset import Dataset
 from inkdigit.evaluation.contact_sheet import png_bytes, thumbnail
-from inkdigit.models.card import Point
-from inkdigit.evaluation.metrics import Evaluation
+from inkdigit.evaluation.metrics import Evaluation, Mistake
 from inkdigit.evaluation.plots import curves
-from inkdigit.evaluation.runs import Run, comparison, group_runs
-from inkdigit.models.card import Card
+from inkdigit.evaluation.runs import LEGEND, Run, comparison, group_runs
+from inkdigit.models.card import Card, Point
 
 LARGEST_MATRIX = 30  # classes; past this, the commonest confusions are listed instead
 POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -29,8 +28,7 @@ def model_report(name: str, card: Card, scored: Sequence[tuple[Dataset, Evaluati
 
 
 def sweep_report(runs: list[Run], split: str) -> str:
-    legend = "Accuracy is in percent, with its standard deviation over seeds. A difference is paired by seed, with its 95% interval."
-    parts = [_text(split), _text(legend), f"<h2>Results</h2>{_table(comparison(runs))}"]
+    parts = [_text(split), _text(LEGEND), f"<h2>Results</h2>{_table(comparison(runs))}"]
     parts += [_text(f"{run.title}, seed {run.seed}: {run.error}") for run in runs if run.error]
     if histories := {group.title: [run.history for run in group.runs] for group in group_runs(runs) if group.runs}:
         parts.append(_curves(histories))
@@ -58,16 +56,21 @@ def _evaluation(data: Dataset, figures: Evaluation) -> str:
         [str(c.label), f"{c.count:,}", *("-" if v is None else f"{v:.1%}" for v in (c.precision, c.recall, c.f1))]
         for c in figures.classes
     ]
-    tiles = "".join(
-        f'<figure><img alt="" src="data:image/png;base64,{b64encode(png_bytes(thumbnail(data.images[m.index]))).decode()}">'
-        f"<figcaption>{escape(f'{m.label} read as {m.predicted}')}"
-        f"<span>{m.probability:.0%}, {escape(data.files[m.index] if data.files else f'#{m.index}')}</span></figcaption></figure>"
-        for m in figures.mistakes
-    )
+    tiles = "".join(_tile(data, mistake) for mistake in figures.mistakes)
     return (
         f"<h2>{escape(figures.data)}</h2><p><strong>{accuracy}</strong> {rest}</p>"
         f'<div class="pair"><div>{_confusion(figures)}</div><div><h3>By class</h3>{_table(per_class)}</div></div>'
         + (f'<h3>Worst mistakes, the most confident first</h3><div class="tiles">{tiles}</div>' if tiles else "")
+    )
+
+
+def _tile(data: Dataset, mistake: Mistake) -> str:
+    picture = b64encode(png_bytes(thumbnail(data.images[mistake.index]))).decode()
+    where = data.files[mistake.index] if data.files else f"#{mistake.index}"
+    return (
+        f'<figure><img alt="" src="data:image/png;base64,{picture}">'
+        f"<figcaption>{escape(f'{mistake.label} read as {mistake.predicted}')}"
+        f"<span>{mistake.probability:.0%}, {escape(where)}</span></figcaption></figure>"
     )
 
 

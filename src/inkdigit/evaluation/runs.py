@@ -8,11 +8,12 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from inkdigit.errors import InkdigitError
-from inkdigit.models.card import Point
 from inkdigit.files import read_text, replace_file
+from inkdigit.models.card import Point
 from inkdigit.spreadsheet import csv_text
 
 SWEEP_VERSION = 1
+LEGEND = "Accuracy is in percent, ± its deviation over seeds. A difference is paired by seed, ± its 95% interval."
 BEFORE, AFTER = ("recipe", "settings", "seed", "data", "steps", "seconds"), ("error", "version", "run", "curve")
 
 
@@ -99,7 +100,9 @@ def save_runs(path: Path, runs: list[Run]) -> None:
         curve = [[None if value is None else round(value, 4) for value in astuple(point)] for point in run.history]
         accuracies = [round(run.accuracies[name], 6) if name in run.accuracies else "" for name in columns]
         notes = [run.error, SWEEP_VERSION, run.key, json.dumps(curve, separators=(",", ":"))]
-        rows.append([run.recipe, run.settings, run.seed, run.data, run.steps, round(run.seconds, 2), *accuracies, *notes])
+        rows.append(
+            [run.recipe, run.settings, run.seed, run.data, run.steps, round(run.seconds, 2), *accuracies, *notes]
+        )
     replace_file(path, csv_text(rows))
 
 
@@ -114,7 +117,9 @@ def load_runs(path: Path) -> list[Run]:
     except InkdigitError:
         raise
     except (csv.Error, KeyError, TypeError, ValueError):
-        raise InkdigitError(f"{path}: exists, and is not a sweep's file as inkdigit wrote it; choose another name") from None
+        raise InkdigitError(
+            f"{path}: exists, and is not a sweep's file as inkdigit wrote it; choose another name"
+        ) from None
 
 
 def _run(row: dict[str, str]) -> Run:

@@ -25,7 +25,9 @@ def describe_recipes() -> str:
     for recipe in KINDS.values():
         for name, field in recipe.model_fields.items():
             sections = section_kinds(recipe, name)
-            kinds = [k for s in sections if "kind" in s.model_fields for k in get_args(s.model_fields["kind"].annotation)]
+            kinds = [
+                k for s in sections if "kind" in s.model_fields for k in get_args(s.model_fields["kind"].annotation)
+            ]
             if kinds or field.description:
                 settings[name] = [], field.description or " | ".join(kinds)
             for section in sections:

@@ -7,7 +7,8 @@ from itertools import chain, islice
 from inkdigit.reading.page import Page
 from inkdigit.spreadsheet import csv_text
 
-COLUMNS = ("source", "page", "line", "text", "value", "confidence", "needs_review", "reasons", "x", "y", "width", "height")
+BOX = ("x", "y", "width", "height")
+COLUMNS = ("source", "page", "line", "text", "value", "confidence", "needs_review", "reasons", *BOX)
 
 
 def as_text(pages: Iterable[Page]) -> Iterator[str]:

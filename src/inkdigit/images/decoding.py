@@ -15,7 +15,9 @@ from inkdigit.files import PathLike, read_bytes
 Pixels = NDArray[np.uint8]
 Source = PathLike | bytes | Image.Image | NDArray[np.generic]
 
-SUFFIXES = frozenset(".png .jpg .jpeg .jfif .tif .tiff .webp .bmp .gif .pgm .ppm .pbm .heic .heif".split())
+SUFFIXES = {
+    ".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".pgm", ".ppm", ".pbm", ".heic", ".heif"
+}  # fmt: skip
 # Pillow's other decoders are not offered users' files: one of them, EPS, starts an outside program.
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc")
@@ -82,7 +84,9 @@ def reduce(pixels: Pixels, side: int = WORKING_SIDE) -> Pixels:
 
 def resize(pixels: Pixels, width: int, height: int) -> Pixels:
     shrinking = width * height < pixels.shape[0] * pixels.shape[1]
-    return np.asarray(cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC))
+    return np.asarray(
+        cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
+    )
 
 
 def to_grey(pixels: Pixels) -> Pixels:

@@ -64,11 +64,12 @@ def cell_shares(bitmaps: Pixels) -> NDArray[np.float32]:
     near = [sectors[k - 1] | sectors[k] | sectors[(k + 1) % 12] for k in range(12)]
     structure = [_neighbour(near[s], first) & _neighbour(near[t], second) for (first, s), (second, t) in RULES]
     maps = np.stack([*sectors, *structure, ink, *_concavities(ink)], 1)  # (n, map, row)
-    rows, columns = _bands(bitmaps.sum(2)), _bands(bitmaps.sum(1))
+    per_row_ink, per_column_ink = bitmaps.sum(2), bitmaps.sum(1)
+    rows, columns = _bands(per_row_ink), _bands(per_column_ink)
     per_row = np.bitwise_count(maps[:, None] & _pack(columns)[:, :, None, None])  # (n, column band, map, row)
     cells = per_row.reshape(len(ink), -1, SIDE).astype(np.float32) @ rows.swapaxes(1, 2).astype(np.float32)
     counts = cells.reshape(len(ink), 4, -1, 4).transpose(0, 2, 3, 1)  # (n, map, row band, column band)
-    heights, widths = (rows & bitmaps.any(2)[:, None]).sum(2), (columns & bitmaps.any(1)[:, None]).sum(2)
+    heights, widths = (rows & (per_row_ink > 0)[:, None]).sum(2), (columns & (per_column_ink > 0)[:, None]).sum(2)
     areas = np.maximum(heights[:, None, :, None] * widths[:, None, None], 1).astype(np.float32)
     return np.asarray((counts / areas).reshape(len(ink), -1, 16))
 
@@ -103,7 +104,7 @@ def _neighbour(bitmap: Bitmap, direction: tuple[int, int], distance: int = 1) ->
     down, across = direction[0] * distance, direction[1] * distance
     moved = np.zeros_like(bitmap)
     moved[:, max(-down, 0) : SIDE - max(down, 0)] = bitmap[:, max(down, 0) : SIDE - max(-down, 0)]
-    return moved >> across if across >= 0 else moved << -across
+    return np.asarray(moved >> across if across >= 0 else moved << -across, np.uint32)
 
 
 def _ray(ink: Bitmap, direction: tuple[int, int]) -> Bitmap:

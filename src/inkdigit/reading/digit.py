@@ -28,7 +28,7 @@ def read_digits(pictures: Sequence[Picture], model: Model) -> list[Number | None
     inks = [find_ink(picture.pixels) for picture in pictures]
     inputs = model.card.preprocessing([picture.pixels for picture in pictures], inks)
     return [
-        ink and _number(picture, ink, probabilities, model)
+        _number(picture, ink, probabilities, model) if ink else None
         for picture, ink, probabilities in zip(pictures, inks, model.run(inputs), strict=True)
     ]
 
@@ -47,8 +47,13 @@ def _number(picture: Picture, ink: Ink, probabilities: NDArray[np.float32], mode
             reasons.append("a mark beside the digit may be a sign or a point")
     scale = picture.size[0] / picture.pixels.shape[1]
     x, y = (int(start * scale) for start in ink.box[:2])
-    width, height = min(ceil(ink.box[2] * scale), picture.size[0] - x), min(ceil(ink.box[3] * scale), picture.size[1] - y)
-    return Number(text, int(text) if text else None, round(confidence, 4), bool(reasons), reasons, (x, y, width, height))
+    width, height = (
+        min(ceil(ink.box[2] * scale), picture.size[0] - x),
+        min(ceil(ink.box[3] * scale), picture.size[1] - y),
+    )
+    return Number(
+        text, int(text) if text else None, round(confidence, 4), bool(reasons), reasons, (x, y, width, height)
+    )
 
 
 def _several_glyphs(ink: Ink) -> bool:

@@ -64,7 +64,7 @@ def split_pair(pair: str) -> tuple[str, str]:
 
 def flatten(table: Mapping[str, Any]) -> dict[str, Any]:
     """{"head": {"c": 2}} as {"head.c": 2}."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in table.items():
         flat |= {f"{name}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
     return flat

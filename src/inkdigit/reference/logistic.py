@@ -7,7 +7,8 @@ from inkdigit.reference.outputs import Array, Output
 
 def forward(x: Array, layer: Array) -> Array:
     """The same as giving x a column of ones and multiplying by the whole layer."""
-    return x @ layer[:-1] + layer[-1]
+    scores: Array = x @ layer[:-1] + layer[-1]
+    return scores
 
 
 def layer_gradient(x: Array, blame: Array, layer: Array, l2: float) -> Array:

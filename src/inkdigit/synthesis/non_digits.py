@@ -10,7 +10,7 @@ from inkdigit.images.decoding import Pixels, resize
 
 HEIGHT = 48  # of a digit
 LETTERS = "AEFHKMNRVWXkmnvwx#%*+="  # none that handwriting confuses with a digit
-MARKS = (
+MARKS: tuple[list[list[tuple[float, float]]], ...] = (
     [[(0, 0.55), (0.3, 1), (1.1, 0)]],  # a tick
     [[(0, 0), (1, 1)], [(1, 0), (0, 1)]],
     [[(0, 0.5), (1, 0.5)]],
@@ -26,14 +26,18 @@ def non_digit(digits: Sequence[Pixels], random: np.random.Generator) -> Pixels:
         _write(canvas, digits, int(random.choice([2, 2, 2, 3])), random)
     elif kind < 0.6:
         right = _write(canvas, digits, 1, random)
-        corners = np.array([[HEIGHT - 10, HEIGHT], [right + 10, 2 * HEIGHT], [right + 10, HEIGHT], [HEIGHT - 10, 2 * HEIGHT]])
+        corners = np.array(
+            [[HEIGHT - 10, HEIGHT], [right + 10, 2 * HEIGHT], [right + 10, HEIGHT], [HEIGHT - 10, 2 * HEIGHT]]
+        )
         cross = list(corners.reshape(2, 2, 2) + random.normal(0, 5, (2, 2, 2)))
         _draw(canvas, cross if random.random() < 0.5 else [_zigzag(right - HEIGHT, random)], pen)
     elif kind < 0.72:
         wander = cv2.resize(random.uniform(0, 1, (random.integers(10, 22), 2)), (2, 200), interpolation=cv2.INTER_CUBIC)
         _draw(canvas, [HEIGHT * (1 + wander) if random.random() < 0.6 else _zigzag(HEIGHT, random)], pen)
     elif kind < 0.82:
-        strokes = [np.array(stroke) + random.normal(0, 0.06, (len(stroke), 2)) for stroke in MARKS[random.integers(len(MARKS))]]
+        strokes = [
+            np.array(stroke) + random.normal(0, 0.06, (len(stroke), 2)) for stroke in MARKS[random.integers(len(MARKS))]
+        ]
         _draw(canvas, [HEIGHT * (1 + stroke) for stroke in strokes], pen)
     else:
         page = Image.fromarray(canvas)

@@ -76,14 +76,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_classification_targets(labels if labels.dtype.kind == "f" else np.array(known.tolist()))
         start = load(self.start) if self.start else None
         settings = {k: v.item() if isinstance(v, np.generic) else v for k, v in (self.settings or {}).items()}
-        recipe = load_recipe(self.recipe or recipe_for_start(start and start.card.recipe), settings)
+        recipe = load_recipe(self.recipe or recipe_for_start(start.card.recipe if start else None), settings)
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = int(check_random_state(seed).randint(2**31))
         self.classes_ = start.classes_ if start else np.unique(known)
         data, classes = labelled("the training data", images, labels), tuple(self.classes_.tolist())
         data = replace(data, classes=classes, targets=data.targets_among(classes))  # here "10" sorts before "2"
-        prepared = prepare(recipe.preprocess, data, card=start and start.card)
+        prepared = prepare(recipe.preprocess, data, card=start.card if start else None)
         self.trained_ = fit(recipe, prepared, int(seed), start=start, jobs=self.n_jobs)
         self.card_, self.history_ = self.trained_.card, list(self.trained_.card.history)
         return self
@@ -123,5 +123,5 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         listed = isinstance(X, list | tuple) or (isinstance(X, np.ndarray) and X.dtype == object)
         is_pictures = getattr(X, "ndim", 0) > 2 or (listed and len(X) and np.ndim(X[0]) > 1)
         if is_pictures and reset:
-            vars(self).pop("n_features_in_", None)
+            self.__dict__.pop("n_features_in_", None)
         return as_images(X) if is_pictures else validate_data(self, X, reset=reset)

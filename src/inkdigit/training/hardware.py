@@ -18,7 +18,7 @@ def choose_device(wish: str) -> torch.device:
 def has_bfloat16(device: torch.device) -> bool:
     """Only native support counts: emulated bfloat16 is several times slower than float32."""
     if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     features = torch.cpu.get_capabilities()
     return device.type == "cpu" and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 

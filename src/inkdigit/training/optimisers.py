@@ -17,7 +17,7 @@ class Optimiser:
 
     def __init__(self, settings: sections.Optimiser, network: nn.Module, last: nn.Module, bfloat16: bool) -> None:
         self.settings, self.bfloat16 = settings, bfloat16
-        weights = [weight for weight in network.parameters() if weight.requires_grad]
+        weights: list[Tensor] = [weight for weight in network.parameters() if weight.requires_grad]
         is_inner = [settings.kind == "muon" and weight.ndim > 1 and weight is not last.weight for weight in weights]
         self.inner = [weight for weight, inner in zip(weights, is_inner, strict=True) if inner]
         self.plain = [weight for weight, inner in zip(weights, is_inner, strict=True) if not inner]
@@ -31,7 +31,7 @@ class Optimiser:
     def step(self, loss: Tensor, pace: float) -> None:
         """One update, at `pace` times the full learning rate."""
         settings, weights = self.settings, self.inner + self.plain
-        loss.backward()  # type: ignore[no-untyped-call]
+        loss.backward()
         gradients = [weight.grad for weight in weights if weight.grad is not None]
         for weight, gradient in zip(weights, gradients, strict=True):
             weight.grad = None

@@ -73,9 +73,9 @@ def _for_pictures(settings: Preprocess, sample: Images, targets: NDArray[np.intp
     if settings.kind in ("digit", "pad"):
         return Preparation(settings.kind, (side, side, 1))
     digit = Preparation("digit", (side, side, 1))
-    if settings.kind == "auto" and sample[0].shape == (side, side) and isinstance(sample, np.ndarray):
-        if already_normal(sample).mean() > 0.9:
-            return digit
+    alike = isinstance(sample, np.ndarray) and sample.shape[1:] == (side, side)
+    if settings.kind == "auto" and alike and already_normal(np.asarray(sample)).mean() > 0.9:
+        return digit
     picture = Preparation("picture", _picture_shape(settings, sample))
     if settings.kind == "picture" or np.mean([_is_writing(image) for image in sample[:: len(sample) // 40 + 1]]) < 0.7:
         return picture

@@ -56,7 +56,9 @@ def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: P
     return replace(student, steps=first.steps + guide.steps + student.steps, guesses=after.tolist())
 
 
-def _labels_alone(recipe: ClassifierRecipe, problem: Problem, stage: Stage, why: str, counts: list[int] | None) -> Fitted:
+def _labels_alone(
+    recipe: ClassifierRecipe, problem: Problem, stage: Stage, why: str, counts: list[int] | None
+) -> Fitted:
     warning = f"the unlabelled images were not used ({why}); this is the labels-only model"
     return replace(fit_supervised(recipe, problem, stage), guesses=counts, warnings=[warning])
 

@@ -11,8 +11,8 @@ from torch import Tensor
 
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.metrics import loss_and_error
-from inkdigit.models.card import Point
 from inkdigit.images.preparation import Inputs
+from inkdigit.models.card import Point
 from inkdigit.recipes.schema import ClassifierRecipe, Recipe
 from inkdigit.training.augmentation import Augmenter
 from inkdigit.training.hardware import has_bfloat16, seed_torch

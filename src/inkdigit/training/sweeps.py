@@ -40,7 +40,7 @@ def grid_variants(
     """Every combination, validated before anything runs."""
     if "split.validation" in {*grid, *fixed}:
         raise UsageError("split.validation: a sweep has one validation split; set it with --validation")
-    variants = {}
+    variants: dict[tuple[str, str], Variant] = {}
     for source, values in product(recipes, product(*grid.values())):
         settings = {**fixed, **dict(zip(grid, values, strict=True))}
         recipe = load_recipe(source, settings | {"split.validation": validation})
@@ -119,7 +119,9 @@ def _run(job: tuple[Run, Recipe, Prepared, Tests]) -> Run:
     parts = {"training": trained.labelled, "validation": trained.validation}
     scored = {name: (prepared.inputs[part], prepared.targets[part]) for name, part in parts.items() if len(part)}
     accuracies = {name: float((trained.run(x).argmax(1) == y).mean()) for name, (x, y) in (scored | tests).items()}
-    return replace(run, steps=trained.card.steps, seconds=seconds, accuracies=accuracies, history=list(trained.card.history))
+    return replace(
+        run, steps=trained.card.steps, seconds=seconds, accuracies=accuracies, history=list(trained.card.history)
+    )
 
 
 def _spell(value: Any) -> str:
