@@ -16,6 +16,7 @@ app = App(
     help="Read handwritten digits offline, and train small-image classifiers in seconds.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
+    suppress_keyboard_interrupt=False,
 )
 for command in (read.read, train.train, evaluate.evaluate, predict.predict, sweep.sweep, suggest.suggest, show.show):
     app.command(command)

@@ -66,7 +66,8 @@ def flatten(table: Mapping[str, Any]) -> dict[str, Any]:
     """{"head": {"c": 2}} as {"head.c": 2}."""
     flat: dict[str, Any] = {}
     for name, value in table.items():
-        flat |= {f"{name}.{key}": inner for key, inner in value.items()} if isinstance(value, dict) else {name: value}
+        is_section = isinstance(value, dict) and "." not in name
+        flat |= {f"{name}.{key}": inner for key, inner in value.items()} if is_section else {name: value}
     return flat
 
 
@@ -130,6 +131,10 @@ def _overlay(table: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, An
             section["steps"] = 0  # or a length in steps would silently win over the one just asked for
         if setting == "hidden" and name == "network" and isinstance(value, int):
             value = [value]
+        if key.startswith("bag.vary."):
+            setting, value = "vary", section.get("vary", {}) | {key.removeprefix("bag.vary."): value}
+        if (name, setting) == ("bag", "vary") and isinstance(value, dict):
+            value = flatten(value)  # TOML reads an unquoted optimiser.rate as a table within the table
         table[name] = section | {setting: value}
     return table
 

@@ -87,7 +87,7 @@ def fit(
     cautions = list(dict.fromkeys(warning for one in fitted for warning in one.warnings))
     for caution in cautions:
         warnings.warn(caution, InkdigitWarning, stacklevel=2)
-    used_pool = recipe.kind == "classifier" and recipe.unlabelled.kind != "off"
+    used_pool = any(one.guesses and not one.warnings for one in fitted)
     seen = TrainingData(
         name=Path(data.name).name or data.name,  # a model is shared; its maker's folders are not
         labelled=len(problem.labelled),

@@ -15,8 +15,11 @@ HEAD_BETAS = (0.8, 0.95)  # Adam beside Muon; short memories suit runs of a few 
 class Optimiser:
     """Updates a network's weights. `state` holds all that a resumed run needs."""
 
-    def __init__(self, settings: sections.Optimiser, network: nn.Module, last: nn.Module, bfloat16: bool) -> None:
-        self.settings, self.bfloat16 = settings, bfloat16
+    def __init__(
+        self, settings: sections.Optimiser, network: nn.Module, last: nn.Module, bfloat16: bool, share: float = 1
+    ) -> None:
+        """`share` scales every rate."""
+        self.settings, self.bfloat16, self.share = settings, bfloat16, share
         weights: list[Tensor] = [weight for weight in network.parameters() if weight.requires_grad]
         is_inner = [settings.kind == "muon" and weight.ndim > 1 and weight is not last.weight for weight in weights]
         self.inner = [weight for weight, inner in zip(weights, is_inner, strict=True) if inner]
@@ -38,6 +41,7 @@ class Optimiser:
             if settings.l2 and weight.ndim > 1:
                 gradient.add_(weight, alpha=settings.l2)
         self.count += 1
+        pace *= self.share
         rate = settings.rate * pace
         if settings.kind == "sgd":
             torch._fused_sgd_(

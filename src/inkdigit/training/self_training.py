@@ -35,6 +35,8 @@ def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: P
         return _labels_alone(recipe, problem, stage, f"{len(pool)} are too few to learn from", None)
     plain = recipe.network.kind == "convolutional" and not (recipe.augment.bends or recipe.augment.crop)
     changes = {"schedule.steps": method.first_steps, "schedule.decay": "linear"} | (MILD_VIEWS if plain else {})
+    if not problem.start:
+        changes["schedule.further"] = 1  # the guide goes on from its first phase at the full rate
     guide_recipe = load_recipe(recipe, changes)
     assert guide_recipe.kind == "classifier"
     first = fit_supervised(guide_recipe, problem, stage.then("labels alone", 1))

@@ -108,7 +108,8 @@ class Learner:
         network, held = self.network, self.problem.validation
         inputs, targets = self.problem.inputs[held], self.problem.targets[held]
         validate = (lambda: loss_and_error(network.predict(inputs), targets)) if len(held) else None
-        optimiser = Optimiser(self.recipe.optimiser, network, network.last, self.bfloat16)
+        share = self.recipe.schedule.further if self.problem.start else 1
+        optimiser = Optimiser(self.recipe.optimiser, network, network.last, self.bfloat16, share)
         optimiser.state += memory
         history = run_loop(network, optimiser, objective, self.recipe.schedule, steps, self.stage, validate)
         return Fitted(network, history, steps)

@@ -1,0 +1,69 @@
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+import inkdigit
+from inkdigit.synthesis.photos import photograph
+
+
+def only(source):
+    (page,) = inkdigit.read(source, layout="number")
+    (number,) = page.numbers
+    return number
+
+
+def test_paths_bytes_images_and_arrays_read_alike(mnist, scan, save, tmp_path):
+    page = scan(mnist.x_test[0])
+    path = save(tmp_path / "a.png", page)
+    numbers = [only(source) for source in (path, str(path), path.read_bytes(), Image.fromarray(page), page)]
+    assert all(number == numbers[0] for number in numbers)
+    assert (numbers[0].text, numbers[0].value) == (str(mnist.y_test[0]), mnist.y_test[0])
+
+
+def test_shadowed_photos_are_read_and_few_wrong_readings_are_accepted(mnist):
+    random = np.random.default_rng(1)
+    numbers = [only(photograph(digit, random)) for digit in mnist.x_test]
+    right = np.array([number.value for number in numbers]) == mnist.y_test
+    accepted = np.array([not number.needs_review for number in numbers])
+    assert right.mean() > 0.96
+    assert accepted.mean() > 0.9
+    assert (accepted & ~right).sum() <= 2
+
+
+def test_the_box_is_in_the_pixels_of_a_large_photo(save, tmp_path):
+    page = np.full((1500, 2000), 240, np.uint8)
+    page[300:900, 1200:1240] = 20
+    number = only(save(tmp_path / "a.jpg", page))
+    assert number.text == "1"
+    assert number.box == pytest.approx((1200, 300, 40, 600), abs=10)
+
+
+@pytest.mark.parametrize("noise", [0, 4])
+def test_blank_paper_gives_no_number(noise):
+    paper = np.linspace(170, 235, 200) + np.random.default_rng(0).normal(0, noise, (150, 200))
+    assert inkdigit.read(paper.astype(np.uint8))[0].numbers == []
+
+
+def test_two_digits_are_flagged_and_not_read_as_one(mnist, scan):
+    pairs = [np.minimum(np.pad(scan(a), ((0, 0), (0, 60)), "edge"), np.pad(scan(b), ((0, 0), (60, 0)), "edge"))
+             for a, b in zip(mnist.x_test[:100], mnist.x_test[100:200], strict=True)]  # fmt: skip
+    assert sum(not only(pair).needs_review for pair in pairs) <= 1
+
+
+def test_a_minus_sign_is_not_silently_dropped(mnist, scan):
+    for digit in mnist.x_test[:30]:
+        page = np.pad(scan(digit), ((0, 0), (40, 0)), constant_values=255)
+        assert only(cv2.line(page, (10, 56), (40, 56), 0, 7)).needs_review
+
+
+def test_each_page_of_a_tiff_is_read(mnist, scan, tmp_path):
+    first, *rest = (Image.fromarray(scan(digit)) for digit in mnist.x_test[:3])
+    first.save(tmp_path / "a.tif", save_all=True, append_images=rest)
+    pages = inkdigit.read(tmp_path / "a.tif")
+    assert [(page.page, page.numbers[0].value) for page in pages] == list(enumerate(mnist.y_test[:3], 1))
+
+
+def test_reading_needs_no_network(mnist, monkeypatch):
+    monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("a socket was opened"))
+    assert only(mnist.x_test[0]).value == mnist.y_test[0]
