@@ -9,6 +9,7 @@ Amount = Annotated[float, Field(ge=0)]
 Rate = Annotated[float, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, lt=1)]
 Activation = Literal["relu", "silu", "sigmoid"]
+GEOMETRY = ("rotate", "skew", "affine", "crop", "elastic")
 
 
 class Section(BaseModel):
@@ -36,7 +37,8 @@ class Augment(Section):
     crop: float = Field(0, ge=0, le=0.5, description="largest shift, as a share of the side")
     elastic: float = Field(0, ge=0, le=0.08, description="typical smooth displacement, as a share of the side")
     thickness: Amount = Field(0, description="how far bright strokes grow or thin; 1 is about a pixel")
-    strays: float = Field(0, ge=0, le=1, description="share of the images that get a stray bright stroke")
+    strays: float = Field(0, ge=0, le=1, description="share of images given a stray bright stroke, if labels are few")
+    boost: float = Field(0, ge=0, le=1, description="share by which the first five grow, if labels are few")
     light: Share = Field(0, description="largest change of brightness and contrast")
     cutout: Share = Field(0, description="side of a square filled with the background, as a share of the side")
     flip: bool = Field(False, description="mirror half of the pictures, and average both views when predicting")
@@ -46,6 +48,11 @@ class Augment(Section):
     @property
     def bends(self) -> bool:
         return bool(self.rotate or self.skew or self.affine or self.elastic)
+
+    def at(self, scarcity: float) -> Self:
+        """Strong distortions stand in for missing labels, but blur the rare styles that more labels would show."""
+        grown = {name: getattr(self, name) * (1 + self.boost * scarcity) for name in GEOMETRY}
+        return self.model_copy(update=grown | {"affine": min(grown["affine"], 0.7), "strays": self.strays * scarcity})
 
 
 class Convolution(Section):
@@ -152,10 +159,10 @@ class LabelsAlone(Section):
 
 class SelfTraining(Section):
     kind: Literal["self-training"] = "self-training"
-    first_steps: Count = Field(400, description="updates of the guide on the labels alone")
+    first_steps: Count = Field(500, description="updates of the guide on the labels alone")
     steps: Count = Field(800, description="updates in which the guide learns to agree with itself on the pool")
-    weight: Amount = Field(3, description="weight of the loss on unlabelled images")
-    neighbours: int = Field(10, ge=0, description="guesses are smoothed over this many similar images")
+    weight: Amount = Field(1, description="weight of the loss on unlabelled images")
+    guide_width: Rate = Field(1, description="the guide's width, as a share of the network's")
     threshold: Amount = Field(0, description="a guess less probable than this is not used")
 
 

@@ -48,6 +48,7 @@ def run_loop(
     steps: int,
     stage: Stage,
     validate: Callable[[], tuple[float, float]] | None = None,
+    points: int = CURVE_POINTS,
 ) -> list[Point]:
     """Train for `steps` updates. `objective(step)` gives a batch's loss and error; `validate()` the same, held out.
 
@@ -58,7 +59,7 @@ def run_loop(
     checkpoint = stage.checkpoint
     start, history = checkpoint.restore([*state, recent]) if checkpoint else (0, [])
     begun = saved = time.monotonic()
-    stride = math.ceil(steps / CURVE_POINTS)
+    stride = math.ceil(steps / points)
     network.train()
     bar = track(range(start + 1, steps + 1), stage.title, steps, start)
     with closing(bar), _held_interrupt(hold=checkpoint is not None) as interrupted:

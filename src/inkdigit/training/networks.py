@@ -1,5 +1,7 @@
 """Networks, built from a recipe out of the few layers that the model file can hold."""
 
+from collections.abc import Callable
+from functools import partial
 from math import prod
 
 import numpy as np
@@ -14,7 +16,11 @@ from inkdigit.recipes.schema import Recipe
 from inkdigit.training.heads import head_probabilities
 from inkdigit.training.projection import Projection, whitening_filters
 
-ACTIVATIONS = {"relu": nn.ReLU, "silu": nn.SiLU, "sigmoid": nn.Sigmoid}
+ACTIVATIONS: dict[str, Callable[[], nn.Module]] = {
+    "relu": partial(nn.ReLU, inplace=True),
+    "silu": nn.SiLU,
+    "sigmoid": nn.Sigmoid,
+}
 NORM_MOMENTUM = 0.2  # higher than torch's 0.1, so that a run of 200 steps ends with fresh statistics
 
 

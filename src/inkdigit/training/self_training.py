@@ -1,7 +1,7 @@
 """Learn from unlabelled images: a guide labels them, and a fresh network learns from the labels and the guesses.
 
-The guide learns the labels, and then to agree with itself across distortions of the pool. Its guesses are smoothed over
-similar images. Every guess is used by default, since keeping only the confident ones drops just the hard images.
+The guide learns the labels, and then to agree with itself across distortions of the pool. Every guess is used by
+default, since keeping only the confident ones drops just the hard images.
 """
 
 from dataclasses import replace
@@ -9,24 +9,24 @@ from dataclasses import replace
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
 from inkdigit.recipes.loading import load_recipe
 from inkdigit.recipes.schema import ClassifierRecipe
 from inkdigit.recipes.sections import SelfTraining
-from inkdigit.training import neighbours
 from inkdigit.training.agreement import Agreement, collapse
 from inkdigit.training.heads import head_probabilities
 from inkdigit.training.loop import Stage
-from inkdigit.training.networks import Network, as_floats, as_tensor
+from inkdigit.training.networks import as_floats
 from inkdigit.training.supervised import Fitted, Learner, Problem, fit_supervised, shuffled_batches
 
 SMALLEST_POOL = 5  # images per class; fewer say nothing about where the classes part
 MOST_PASSES = 60  # over a small pool, past which the guide only memorises it
 POOL_BATCH = 128
-LABELLED_SHARE = 0.1  # real labels are repeated until they are this much of what the last network sees
+LABELLED_SHARE = 0.3  # real labels are repeated until they number this share of the guesses
+SCARCE_WEIGHT = 2  # the loss on the pool counts this many times more where labels are few
 # For the guide of a convolutional recipe that has no distortions of its own, since agreement needs two views.
-MILD_VIEWS = {"augment.rotate": 12, "augment.skew": 0.2, "augment.affine": 0.15, "augment.elastic": 0.035}
+MILD_VIEWS = {"augment": {"rotate": 8, "skew": 0.15, "affine": 0.1, "elastic": 0.02, "boost": 1}}
 
 
 def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: Problem, stage: Stage) -> Fitted:
@@ -34,19 +34,29 @@ def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: P
     if len(pool) < SMALLEST_POOL * problem.classes:
         return _labels_alone(recipe, problem, stage, f"{len(pool)} are too few to learn from", None)
     plain = recipe.network.kind == "convolutional" and not (recipe.augment.bends or recipe.augment.crop)
-    changes = {"schedule.steps": method.first_steps, "schedule.decay": "linear"} | (MILD_VIEWS if plain else {})
+    changes: dict[str, object] = {
+        "schedule.steps": method.first_steps,
+        "schedule.batch": POOL_BATCH,
+        "schedule.decay": "linear",
+    }
+    changes |= MILD_VIEWS if plain else {}
     if not problem.start:
         changes["schedule.further"] = 1  # the guide goes on from its first phase at the full rate
+        if recipe.network.kind != "linear":
+            changes["network.width"] = recipe.network.width * method.guide_width
     guide_recipe = load_recipe(recipe, changes)
     assert guide_recipe.kind == "classifier"
     first = fit_supervised(guide_recipe, problem, stage.then("labels alone", 1))
-    before = np.bincount(first.network.predict(problem.inputs[pool]).argmax(1), minlength=problem.classes)
+    from_labels = first.network.predict(problem.inputs[pool])
+    before = np.bincount(from_labels.argmax(1), minlength=problem.classes)
     if fault := collapse(before, before):
         return _labels_alone(recipe, problem, stage, fault, before.tolist())
 
     weights = {name: weight for name, weight in first.network.state_dict().items() if weight.ndim}
     guide = _agree(guide_recipe, method, replace(problem, start=weights), stage.then("guide", 2), before)
-    guesses = _guess(guide.network, problem, method.neighbours)
+    guesses = np.eye(problem.classes, dtype=np.float32)[problem.targets]
+    share = (1 - problem.scarcity) / 2  # with enough labels, the first network is a second opinion worth having
+    guesses[pool] = share * from_labels + (1 - share) * guide.network.predict(problem.inputs[pool])
     accepted = pool[guesses[pool].max(1) >= method.threshold]
     after = np.bincount(guesses[accepted].argmax(1), minlength=problem.classes)
     if fault := collapse(before, after):
@@ -76,44 +86,14 @@ def _agree(
     labelled = shuffled_batches(problem.labelled, int(np.clip(len(problem.labelled) // 50, 32, POOL_BATCH)), stage)
     pool = shuffled_batches(problem.unlabelled, pool_batch, stage)
 
+    weight = method.weight * (1 + SCARCE_WEIGHT * problem.scarcity)
+
     def objective(step: int) -> tuple[Tensor, Tensor]:
         known, unknown = labelled(step), pool(step)
         floats = as_floats(learner.inputs.index_select(0, torch.cat([known, unknown])))
         scores = learner.scores(torch.cat([learner.augment(floats), floats[len(known) :]]), step / steps)
         loss, error = learner.judge(scores[: len(known)], targets[known])
         distorted, clean = head_probabilities(recipe.head, scores[len(known) :]).chunk(2)
-        return loss + method.weight * agreement(distorted, clean), error
+        return loss + weight * agreement(distorted, clean), error
 
     return learner.run(objective, steps, agreement.shares)
-
-
-def _guess(guide: Network, problem: Problem, count: int) -> NDArray[np.float32]:
-    """(inputs, classes) targets: the labels where they are known, and smoothed guesses for the pool."""
-    used = np.concatenate([np.unique(problem.labelled), problem.unlabelled])
-    known = problem.targets[used] >= 0
-    labels = np.eye(problem.classes, dtype=np.float32)[problem.targets[used[known]]]
-    inputs = problem.inputs[used]
-    found = guide.predict(inputs)
-    found[known] = labels
-    if count:
-        found = neighbours.smooth(torch.from_numpy(found), neighbours.nearest(_features(guide, inputs), count)).numpy()
-        found = found**2 / np.square(found).sum(1, keepdims=True)  # smoothing flattens even the sure ones
-        found[known] = labels
-    guesses = np.zeros((len(problem.targets), problem.classes), np.float32)
-    guesses[used] = found
-    return guesses
-
-
-@torch.no_grad()
-def _features(network: Network, inputs: NDArray[np.generic]) -> Tensor:
-    """What the last weighted layer of the body is given: it describes shape, where later layers repeat the guess."""
-    weighted = [index for index, layer in enumerate(network.body) if isinstance(layer, nn.Conv2d | nn.Linear)]
-    early, device = network.body[: weighted[-1] if weighted else 0], network.last.weight.device
-
-    def describe(batch: Tensor) -> Tensor:
-        features: Tensor = early(network.projection(as_floats(batch.to(device))))
-        return features.flatten(1).cpu()
-
-    data = as_tensor(inputs)
-    mean, components = neighbours.directions(torch.cat([*map(describe, data[:: len(data) // 3000 + 1].split(256))]))
-    return nn.functional.normalize(torch.cat([(describe(batch) - mean) @ components for batch in data.split(256)]))

@@ -17,11 +17,13 @@ from inkdigit.recipes.schema import ClassifierRecipe, Recipe
 from inkdigit.training.augmentation import Augmenter
 from inkdigit.training.hardware import has_bfloat16, seed_torch
 from inkdigit.training.heads import head_loss
-from inkdigit.training.loop import Stage, run_loop
+from inkdigit.training.loop import CURVE_POINTS, Stage, run_loop
 from inkdigit.training.networks import Network, as_floats, as_tensor
 from inkdigit.training.optimisers import Optimiser
 
 Indices = NDArray[np.intp]
+FEWEST_POINTS = 8
+FEW_LABELS, PLENTY_OF_LABELS = 10, 200  # per class
 BFLOAT16_FROM = 50_000  # weights; a smaller network loses more on conversions than it gains
 
 
@@ -36,6 +38,12 @@ class Problem:
     unlabelled: Indices
     validation: Indices
     start: dict[str, Tensor] | None = None  # weights to go on from
+
+    @property
+    def scarcity(self) -> float:
+        """From 1 where labels are few to 0 where they are plenty."""
+        per_class = len(np.unique(self.labelled)) / self.classes
+        return float(np.interp(np.log(per_class), np.log([FEW_LABELS, PLENTY_OF_LABELS]), [1, 0]))
 
 
 @dataclass(frozen=True)
@@ -84,7 +92,7 @@ class Learner:
         self.recipe, self.problem, self.stage = recipe, problem, stage
         self.network = new_network(recipe, problem, stage)
         self.inputs = as_tensor(problem.inputs).to(stage.device)
-        self.augment = Augmenter(recipe.augment, problem.inputs.shape[1:], stage.device)
+        self.augment = Augmenter(recipe.augment.at(problem.scarcity), problem.inputs.shape[1:], stage.device)
         large = sum(weight.numel() for weight in self.network.body.parameters()) >= BFLOAT16_FROM
         self.bfloat16 = recipe.precision == "auto" and large and has_bfloat16(stage.device)
 
@@ -111,7 +119,9 @@ class Learner:
         share = self.recipe.schedule.further if self.problem.start else 1
         optimiser = Optimiser(self.recipe.optimiser, network, network.last, self.bfloat16, share)
         optimiser.state += memory
-        history = run_loop(network, optimiser, objective, self.recipe.schedule, steps, self.stage, validate)
+        # Curves get fewer points where validating would otherwise cost more than a part of the training.
+        points = int(np.clip(steps * self.recipe.schedule.batch // (2 * len(held) + 1), FEWEST_POINTS, CURVE_POINTS))
+        history = run_loop(network, optimiser, objective, self.recipe.schedule, steps, self.stage, validate, points)
         return Fitted(network, history, steps)
 
 
