@@ -7,8 +7,8 @@ from inkdigit.training import neighbours
 from inkdigit.training.agreement import Agreement, collapse
 from inkdigit.training.pseudo_labels import pool_weight
 
-SHORT = {"schedule.steps": 150, "schedule.batch": 64}
-BRIEF = SHORT | {"unlabelled.first_steps": 100, "unlabelled.steps": 10}
+SHORT = {"schedule.steps": 150, "schedule.batch": 64, "network.width": 0.5}
+BRIEF = SHORT | {"unlabelled.steps": 10}
 
 
 def hide(labels, keep=5):
@@ -26,7 +26,7 @@ def alone(mnist):
 
 
 def test_unlabelled_images_remove_errors_and_the_guesses_are_reported(mnist, alone):
-    model = few(SHORT | {"unlabelled.first_steps": 150, "unlabelled.steps": 150}, mnist.x_train, hide(mnist.y_train))
+    model = few(SHORT | {"unlabelled.steps": 150}, mnist.x_train, hide(mnist.y_train))
     errors, baseline = (1 - one.score(mnist.x_test, mnist.y_test) for one in (model, alone))
     assert errors < 0.8 * baseline
     assert model.card_.data[0].unlabelled == 1450

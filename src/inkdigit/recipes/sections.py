@@ -159,10 +159,8 @@ class LabelsAlone(Section):
 
 class SelfTraining(Section):
     kind: Literal["self-training"] = "self-training"
-    first_steps: Count = Field(500, description="updates of the guide on the labels alone")
-    steps: Count = Field(800, description="updates in which the guide learns to agree with itself on the pool")
-    weight: Amount = Field(1, description="weight of the loss on unlabelled images")
-    guide_width: Rate = Field(1, description="the guide's width, as a share of the network's")
+    steps: Count = Field(700, description="updates in which the guide learns to agree with itself on the pool")
+    weight: Amount = Field(3, description="weight of the loss on unlabelled images")
     threshold: Amount = Field(0, description="a guess less probable than this is not used")
 
 
