@@ -64,6 +64,14 @@ def test_each_page_of_a_tiff_is_read(mnist, scan, tmp_path):
     assert [(page.page, page.numbers[0].value) for page in pages] == list(enumerate(mnist.y_test[:3], 1))
 
 
+def test_a_users_own_model_accepts_most_digits_and_flags_its_mistakes(mnist, model_file):
+    model = inkdigit.load(model_file)
+    numbers = [inkdigit.read(digit, model=model)[0].numbers[0] for digit in mnist.x_test]
+    accepted = [n.value == label for n, label in zip(numbers, mnist.y_test, strict=True) if not n.needs_review]
+    assert len(accepted) > 300
+    assert accepted.count(False) <= 2
+
+
 def test_reading_needs_no_network(mnist, monkeypatch):
     monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("a socket was opened"))
     assert only(mnist.x_test[0]).value == mnist.y_test[0]

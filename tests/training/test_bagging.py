@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from inkdigit import ImageClassifier, load
+from inkdigit.models.classifier import sharpen
 from inkdigit.training.bagging import bootstrap
 
 BAG = {"bag.members": 3, "bag.vary": {"network.width": [0.5, 1]}, "schedule.steps": 40}
@@ -18,7 +19,8 @@ def test_one_file_averages_members_that_differ(bag, mnist, tmp_path):
     alone = [network.predict(inputs) for network in networks]
     assert [network.body[0].out_channels for network in networks] == [8, 16, 8]
     assert not np.allclose(alone[0], alone[2], atol=0.01)
-    np.testing.assert_allclose(load(tmp_path / "bag.onnx").predict_proba(mnist.x_test), np.mean(alone, 0), atol=1e-4)
+    expected = sharpen(np.mean(alone, 0), bag.card_.calibration.sharpness)
+    np.testing.assert_allclose(load(tmp_path / "bag.onnx").predict_proba(mnist.x_test), expected, atol=1e-4)
 
 
 def test_out_of_bag_accuracy_comes_only_from_members_that_never_saw_the_image(bag, mnist):

@@ -9,6 +9,16 @@ from inkdigit.models.classifier import sharpen
 
 SHARPNESSES = np.geomspace(0.25, 8, 61)
 LEAST_ACCEPTED = 0.9  # easy calibration data must not open the door to coin tosses on harder data
+SURE = 0.999  # what a fully learned label reads as, once label smoothing is undone
+
+
+def unsmoothed(smoothing: float, classes: int) -> Calibration:
+    """For a model with nothing to be calibrated on. Smoothing of 0.1 would keep every probability under 0.92."""
+    if not smoothing:
+        return Calibration()
+    odds = (1 - smoothing) * classes / smoothing + 1  # of the right class against any one other
+    power = np.log((classes - 1) * SURE / (1 - SURE)) / np.log(odds)
+    return Calibration(sharpness=round(float(np.clip(power, 1, SHARPNESSES[-1])), 3))
 
 
 def calibrate(

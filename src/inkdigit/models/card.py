@@ -46,7 +46,7 @@ class Calibration(Record):
     """Probabilities are raised to the power `sharpness` and renormalised."""
 
     sharpness: float = Field(1, gt=0, le=100)
-    accept_from: float = Field(0.9, ge=0, le=1)  # `read` flags what is less probable
+    accept_from: float = Field(0.99, ge=0, le=1)  # `read` flags what is less probable
     data: str = ""  # what both were fitted on; empty if nothing
 
 

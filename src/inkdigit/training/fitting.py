@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 
 from inkdigit.errors import InkdigitWarning, UsageError
-from inkdigit.evaluation.calibration import calibrate
+from inkdigit.evaluation.calibration import calibrate, unsmoothed
 from inkdigit.images.preparation import Inputs
 from inkdigit.models.card import Card, Result, TrainingData
 from inkdigit.models.classifier import Model, sharpen
@@ -101,6 +101,7 @@ def fit(
         seed=seed,
         steps=sum(one.steps for one in fitted) + (start.card.steps if start else 0),
         data=(*(start.card.data if start else ()), seen),
+        calibration=unsmoothed(getattr(fitted[0].network.head, "smoothing", 0), problem.classes),
         notes=(*_guess_note(data, fitted[0]), *cautions),
         history=tuple(fitted[0].history),
     )
