@@ -44,7 +44,10 @@ EXPERIMENTS = {
     "svm-mnist": [f"mnist {WHOLE} --recipe svm-mnist {HEADS}"],
     "svm-cifar": [f"{CIFAR} {WHOLE} --recipe svm-cifar {HEADS}"],
     "svm-faces": [f"{FER} {WHOLE} --recipe svm-faces {HEADS}"],
-    "heads-mnist": [f"mnist {WHOLE} --recipe svm-mnist {HEADS} --seeds 5 --set schedule.steps=4000"],
+    "heads-mnist": [
+        f"mnist {WHOLE} --recipe svm-mnist {heads} --seeds 5 --set schedule.steps=3000"
+        for heads in (HEADS, "--set optimiser.rate=0.01 --set head.kind=softmax")
+    ],
     "heads-cifar": [f"{CIFAR} {WHOLE} --recipe svm-cifar {HEADS} --seeds 5 --set schedule.steps=800"],
     "heads-faces": [f"{FER} {WHOLE} --recipe svm-faces {HEADS} --seeds 5 --set schedule.steps=400"],
     "pseudo-label": [f"mnist {WHOLE} --recipe pseudo-label --set bag.members=1"],

@@ -4,6 +4,7 @@ The words are in results.template.md, where $name stands for the table that the 
 """
 
 import csv
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from statistics import fmean
@@ -150,11 +151,13 @@ def part_d():
 @table
 def heads():
     yield "recipe", "seeds", "updates", "softmax", "SVM", "SVM less softmax"
-    for name in ("heads-mnist", "heads-mnist-rate", "heads-cifar", "heads-faces"):
-        softmax, svm = (find(name, f"head={head}") for head in ("softmax", "svm"))
-        title, column = svm.runs[0].recipe, own_test(svm)
+    rows = [(name, "head=softmax", "") for name in ("heads-mnist", "heads-cifar", "heads-faces")]
+    rows.insert(1, ("heads-mnist", "optimiser.rate=0.01", ", softmax at 10 times the rate"))
+    for name, rival, remark in rows:
+        softmax, svm = find(name, rival), find(name, "head=svm")
+        column = own_test(svm)
         scores = softmax.describe(column), svm.describe(column), paired_difference(svm, softmax, column)
-        yield f"`{title}`" + ", equal steps" * name.endswith("rate"), len(svm.runs), steps(svm), *scores
+        yield f"`{svm.runs[0].recipe}`{remark}", len(svm.runs), steps(svm), *scores
 
 
 @table
@@ -212,7 +215,7 @@ def drawn(way):
     for group in groups("suggest"):
         if f"name={way}" in group.title:
             runs = [
-                type(run)(**vars(run) | {"seed": draw, "accuracies": {MNIST: list(run.accuracies.values())[-1]}})
+                replace(run, seed=draw, accuracies={MNIST: list(run.accuracies.values())[-1]})
                 for draw, run in enumerate(group.runs)
             ]
             merged.append(Group(way, runs, []))
