@@ -61,6 +61,7 @@ def test_labels_csv_as_people_save_it(loose, text):
     [
         ("file,label\na.png,1\na.png,2\n", "line 3: a.png is labelled both 1 and 2"),
         ("file,label\na.png,1,5\n", "line 2: more cells than columns"),
+        ("file,label\na.png,#REF!\n", "#REF! stands in place of a label"),
         ("a.png,1\n", "no header"),
         ("", "empty"),
     ],
@@ -69,6 +70,20 @@ def test_ambiguous_labels_name_their_cause(loose, text, cause):
     (loose / "labels.csv").write_text(text)
     with pytest.raises(InkdigitError, match=cause):
         load_dataset(loose)
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        (["7.0", "7", "NaN"], ["7", "7", None]),
+        (["7E+00", "007", "?"], ["7", "007", None]),
+        (["Cat", "cat", "cat"], ["cat"] * 3),
+        (["A", "a", "?"], ["A", "a", "?"]),
+    ],
+)
+def test_one_class_spelt_two_ways_stays_one(loose, typed, meant):
+    (loose / "labels.csv").write_text("file,label\na.png,{}\nb c.png,{}\né.PNG,{}".format(*typed), encoding="utf-8")
+    assert list(labels_by_file(load_dataset(loose)).values()) == meant
 
 
 def test_damaged_and_missing_pictures_are_named_and_the_rest_load(loose):

@@ -1,5 +1,6 @@
 """The `inkdigit` command: finds the subcommand, and turns errors into one line and an exit status."""
 
+import io
 import os
 import sys
 import warnings
@@ -24,6 +25,8 @@ for command in (read.read, train.train, evaluate.evaluate, predict.predict, swee
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """0 if all went well, 1 if some input failed, 2 for a wrong call, 130 after Ctrl-C."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a file's name may hold what the terminal cannot show
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
         try:

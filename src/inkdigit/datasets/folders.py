@@ -6,6 +6,7 @@ from pathlib import Path
 
 from inkdigit.datasets.dataset import Dataset, labelled, natural_order
 from inkdigit.datasets.tables import Table, read_table
+from inkdigit.datasets.typed_labels import tidy_labels
 from inkdigit.errors import InkdigitError
 from inkdigit.files import naming
 from inkdigit.images.decoding import SUFFIXES, decode
@@ -88,7 +89,7 @@ def _listed_labels(path: Path, files: list[str]) -> dict[str, str]:
         if label and labels.get(file) not in (None, "", label):
             raise InkdigitError(f"{path}, line {line}: {name} is labelled both {labels[file]} and {label}")
         labels[file] = label or labels.get(file, "")
-    return labels
+    return dict(zip(labels, tidy_labels(path, list(labels.values())), strict=True))
 
 
 def _fold(name: str) -> str:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from inkdigit.datasets.dataset import Dataset, Part, labelled
 from inkdigit.datasets.tables import read_table
+from inkdigit.datasets.typed_labels import WHOLE, tidy_labels
 from inkdigit.errors import InkdigitError
 
 PIXEL = re.compile(r"pixel[ _]?(\d+)|(\d+)x(\d+)")
@@ -48,7 +49,7 @@ def load_pixel_csv(path: Path, part: Part) -> Dataset:
     pixels = np.concatenate(chunks)
     if (side := isqrt(pixels.shape[1])) ** 2 != pixels.shape[1]:
         raise InkdigitError(f"{path}: {pixels.shape[1]} pixels in a row do not make a square picture")
-    names = _labels(labels, emotions=label is not None and header[label] == "emotion")
+    names = _labels(tidy_labels(path, labels), emotions=label is not None and header[label] == "emotion")
     return labelled(str(path), pixels.reshape(-1, side, side), names, part=None if usage is None else part)
 
 
@@ -78,9 +79,9 @@ def _parse(rows: Iterable[str]) -> NDArray[np.float32] | None:
 
 
 def _labels(cells: list[str], emotions: bool) -> NDArray[Any]:
-    if not all(re.fullmatch(r"(-?\d{1,9}([.,]0+)?)?", cell) for cell in set(cells)):
+    if not all(WHOLE.fullmatch(cell) for cell in set(cells) - {""}):
         return np.array(cells)
-    numbers = np.array([int(re.split("[.,]", cell)[0] or -1) for cell in cells])
+    numbers = np.array([int(cell or -1) for cell in cells])
     if emotions and numbers.min() >= -1 and numbers.max() < len(EMOTIONS):
         return np.asarray(np.array([*EMOTIONS, ""])[numbers])
     return numbers
