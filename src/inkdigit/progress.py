@@ -1,6 +1,7 @@
-"""Progress bars on standard error: only on a terminal, and only once a job has lasted long enough to need one."""
+"""Progress bars on standard error: only on a terminal, one at a time, and only once a job has lasted a while."""
 
 import sys
+import threading
 import time
 from collections.abc import Generator, Iterable
 from multiprocessing import parent_process
@@ -8,21 +9,24 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 PATIENCE = 1.0  # seconds before a bar appears
+_drawing = threading.Lock()
 
 
-def track(items: Iterable[Item], title: str, total: int, done: int = 0) -> Generator[Item, None, None]:
-    remaining = iter(items)
-    if not sys.stderr.isatty() or parent_process():
-        yield from remaining
-        return
-    started = time.monotonic()
+def track(
+    items: Iterable[Item], title: str, total: int, done: int = 0, *, in_worker: bool = False
+) -> Generator[Item, None, None]:
+    """A worker process shares the terminal with others, so it draws only if `in_worker` gives it leave."""
+    remaining, started = iter(items), time.monotonic()
+    wanted = sys.stderr.isatty() and (in_worker or not parent_process())
     for item in remaining:
         yield item
         done += 1
-        if time.monotonic() - started > PATIENCE:
-            break
-    else:
-        return
+        if wanted and time.monotonic() - started > PATIENCE and not _drawing.locked():
+            with _drawing:
+                yield from _with_bar(remaining, title, total, done)
+
+
+def _with_bar(items: Iterable[Item], title: str, total: int, done: int) -> Generator[Item, None, None]:
     from rich import progress
     from rich.console import Console
 
@@ -33,8 +37,12 @@ def track(items: Iterable[Item], title: str, total: int, done: int = 0) -> Gener
         progress.TimeRemainingColumn(compact=True),
         progress.TextColumn("left"),
     )
-    with progress.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    # The estimate looks back an hour, since a sweep's items can take minutes each.
+    bar = progress.Progress(
+        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False, speed_estimate_period=3600
+    )
+    with bar:
         task = bar.add_task(title, total=total, completed=done)
-        for item in remaining:
+        for item in items:
             yield item
             bar.advance(task)

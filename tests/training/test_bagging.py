@@ -1,3 +1,8 @@
+import os
+import signal
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -33,6 +38,22 @@ def test_a_hand_written_method_can_be_bagged(mnist):
     model = ImageClassifier("backprop", settings={"bag.members": 2, "method.epochs": 5}, random_state=0, n_jobs=1)
     assert model.fit(mnist.x_train, mnist.y_train).score(mnist.x_test, mnist.y_test) > 0.75
     assert [result.data for result in model.card_.results] == ["validation", "out of bag"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a process group and a pseudo-terminal")
+def test_ctrl_c_on_a_parallel_bag_keeps_checkpoints(sample, tmp_path):
+    screen, terminal = os.openpty()
+    options = ["--recipe", "quick", "--set", "bag.members=2", "--set", "schedule.steps=20000", "--jobs", "2"]
+    command = [sys.executable, "-m", "inkdigit", "train", sample, *options, "-o", tmp_path / "a.onnx"]
+    with subprocess.Popen(command, stderr=terminal, start_new_session=True, env=os.environ | {"TERM": "xterm"}) as run:
+        os.close(terminal)
+        shown = b""
+        while b"member 1 of 2" not in shown:
+            shown += os.read(screen, 4096)
+        os.killpg(run.pid, signal.SIGINT)
+    os.close(screen)
+    assert run.returncode == 130
+    assert list((tmp_path / "a.checkpoint").glob("*.safetensors"))
 
 
 def test_a_bootstrap_sample_keeps_a_rare_class():

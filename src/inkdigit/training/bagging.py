@@ -1,6 +1,6 @@
 """Bags: members with their own samples and settings, and the accuracy on what each never saw."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,7 +23,8 @@ class Member:
     stage: Stage
 
 
-def draw_members(recipe: Recipe, problem: Problem, stage: Stage) -> list[Member]:
+def draw_members(recipe: Recipe, problem: Problem, stage: Stage, workers: int) -> list[Member]:
+    """Of the members that `workers` train side by side, the first shows its progress."""
     bag = recipe.bag
     if bag.members == 1:
         return [Member(0, recipe, problem.labelled, stage)]
@@ -33,6 +34,7 @@ def draw_members(recipe: Recipe, problem: Problem, stage: Stage) -> list[Member]
     members = []
     for number in range(bag.members):
         own = stage.then(f"member {number + 1} of {bag.members}", number)
+        own = replace(own, speaks=workers > 1 and number % workers == 0)
         settings = {key: values[number % len(values)] for key, values in bag.vary.items()}
         labelled = bootstrap(problem.labelled, problem.targets, own.seed) if bag.bootstrap else problem.labelled
         members.append(Member(number, load_recipe(recipe, settings), labelled, own))

@@ -44,7 +44,7 @@ def fit_by_hand(recipe: ReferenceRecipe, problem: Problem, stage: Stage) -> Fitt
 
     batch, held = min(method.batch or len(x), len(x)), problem.validation
     per_epoch = math.ceil(len(x) / batch)
-    for epoch in track(range(first, method.epochs), stage.title, method.epochs, first):
+    for epoch in track(range(first, method.epochs), stage.title, method.epochs, first, in_worker=stage.speaks):
         validation: tuple[float, ...] = ()
         if len(held) and epoch % math.ceil(method.epochs / CURVE_POINTS) == 0:
             copy_to_network()
@@ -62,7 +62,11 @@ def fit_by_hand(recipe: ReferenceRecipe, problem: Problem, stage: Stage) -> Fitt
             raise DivergedError(f"the loss became NaN in epoch {epoch + 1} of {method.epochs}; lower method.rate")
         history.append(Point(epoch * per_epoch, loss, error, *validation))
     copy_to_network()
-    return Fitted(network, history, method.epochs * per_epoch)
+    unused = len(problem.unlabelled) and not recipe.split.labels_per_class
+    cautions = (
+        ["a NumPy reference method cannot use unlabelled images; this is the labels-only model"] if unused else []
+    )
+    return Fitted(network, history, method.epochs * per_epoch, warnings=cautions)
 
 
 def _gradients(recipe: ReferenceRecipe) -> Gradients:

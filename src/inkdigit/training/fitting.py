@@ -14,8 +14,7 @@ from inkdigit.evaluation.calibration import calibrate, unsmoothed
 from inkdigit.images.preparation import Inputs
 from inkdigit.models.card import Card, Result, TrainingData
 from inkdigit.models.classifier import Model, sharpen
-from inkdigit.parallel import parallel_map
-from inkdigit.progress import track
+from inkdigit.parallel import parallel_map, worker_count
 from inkdigit.recipes.schema import Recipe
 from inkdigit.training.bagging import Member, draw_members, out_of_bag
 from inkdigit.training.by_hand import fit_by_hand
@@ -73,14 +72,12 @@ def fit(
     if checkpoints:
         run = (recipe.model_dump_json(), str(seed), np.ascontiguousarray(data.inputs).data, problem.targets.data)
         checkpoint = Checkpoint(checkpoints, "").within(*run, memoryview(start.content if start else b""))
-    members = draw_members(recipe, problem, Stage("training", seed, device, checkpoint))
+    workers = worker_count(recipe.bag.members, jobs) if device.type == "cpu" else 1
+    members = draw_members(recipe, problem, Stage("training", seed, device, checkpoint), workers)
     starts = stored_weights(start.content) if start else [None] * len(members)
     if len(starts) != len(members):
         raise UsageError(f"the model has {len(starts)} members, so bag.members must be {len(starts)} too")
-    outcomes = parallel_map(
-        partial(_fit_member, problem), list(zip(members, starts, strict=True)), jobs if device.type == "cpu" else 1
-    )
-    by_number = dict(track(outcomes, "members", len(members)) if len(members) > 1 else outcomes)
+    by_number = dict(parallel_map(partial(_fit_member, problem), list(zip(members, starts, strict=True)), workers))
     fitted = [by_number[member.number] for member in members]
     if checkpoint:
         checkpoint.clear()

@@ -1,11 +1,10 @@
 """The one training loop. It knows a network, a loss for each step and a schedule, and nothing about the task."""
 
 import math
-import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,6 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from inkdigit.errors import DivergedError
+from inkdigit.interrupts import on_interrupt
 from inkdigit.models.card import Point
 from inkdigit.progress import track
 from inkdigit.recipes.sections import Schedule
@@ -33,6 +33,7 @@ class Stage:
     seed: int
     device: torch.device
     checkpoint: Checkpoint | None = None
+    speaks: bool = False  # shows its progress even from a worker process
 
     def then(self, title: str, number: int) -> "Stage":
         seed = int(np.random.SeedSequence([self.seed, number]).generate_state(1)[0])
@@ -61,8 +62,9 @@ def run_loop(
     begun = saved = time.monotonic()
     stride = math.ceil(steps / points)
     network.train()
-    bar = track(range(start + 1, steps + 1), stage.title, steps, start)
-    with closing(bar), _held_interrupt(hold=checkpoint is not None) as interrupted:
+    bar = track(range(start + 1, steps + 1), stage.title, steps, start, in_worker=stage.speaks)
+    interrupted = threading.Event()  # Ctrl-C waits for the end of the step, when weights and optimiser agree
+    with closing(bar), on_interrupt(interrupted.set if checkpoint else None):
         for step in bar:
             seed_torch(stage.seed * 2654435761 + step, stage.device)
             loss, error = objective(step - 1)
@@ -94,17 +96,3 @@ def pace(schedule: Schedule, done: float, one_step: float) -> float:
     rising = (done + one_step) / schedule.warmup if schedule.warmup else 1
     falling = (1 - done) / (1 - schedule.warmup) if schedule.decay == "linear" else 1
     return min(rising, falling, 1)
-
-
-@contextmanager
-def _held_interrupt(hold: bool) -> Iterator[threading.Event]:
-    """Ctrl-C waits for the end of the step, when weights and optimiser agree."""
-    pressed = threading.Event()
-    if not hold or threading.current_thread() is not threading.main_thread():
-        yield pressed
-        return
-    previous = signal.signal(signal.SIGINT, lambda *_: pressed.set())
-    try:
-        yield pressed
-    finally:
-        signal.signal(signal.SIGINT, previous)

@@ -60,6 +60,6 @@ def pool_weight(step: float, alone: float, ramp: float, final: float) -> float:
 
 
 def _with_copies(images: Tensor, augment: Augment, problem: Problem, stage: Stage) -> Tensor:
-    """One copy each is rotated, skewed and cropped. The affine one, as any affine map may, does all that and stretches."""
+    """One copy each is rotated, skewed and cropped. The affine one does all of that, and stretches too."""
     kinds = [augment if name == "affine" else Augment.model_validate({name: getattr(augment, name)}) for name in COPIES]
     return torch.cat([images, *(Augmenter(kind, problem.inputs.shape[1:], stage.device)(images) for kind in kinds)])
