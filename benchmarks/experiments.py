@@ -48,17 +48,16 @@ EXPERIMENTS = {
         f"mnist {WHOLE} --recipe svm-mnist {heads} --seeds 5 --set schedule.steps=3000"
         for heads in (HEADS, "--set optimiser.rate=0.01 --set head.kind=softmax")
     ],
-    "heads-cifar": [f"{CIFAR} {WHOLE} --recipe svm-cifar {HEADS} --seeds 5 --set schedule.steps=800"],
-    "heads-faces": [f"{FER} {WHOLE} --recipe svm-faces {HEADS} --seeds 5 --set schedule.steps=400"],
+    "heads-cifar": [f"{CIFAR} {WHOLE} --recipe svm-cifar {HEADS} --seeds 5 --set schedule.steps=600"],
+    "heads-faces": [f"{FER} {WHOLE} --recipe svm-faces {HEADS} --seeds 5 --set schedule.steps=300"],
     "pseudo-label": [f"mnist {WHOLE} --recipe pseudo-label --set bag.members=1"],
-    "pseudo-label-bag": [f"mnist {WHOLE} --recipe pseudo-label --set schedule.steps=5000"],
+    "pseudo-label-bag": [f"mnist {WHOLE} --recipe pseudo-label --set schedule.steps=4500"],
     "few-100": [f"mnist {FEW} {KEEP}=10 --seeds 5", f"mnist {FEW} {KEEP}=10 {ALONE}=300,600,1200"],
-    "few-500": [f"mnist {FEW} {KEEP}=50 --seeds 3", f"mnist {FEW} {KEEP}=50 {ALONE}=300,600"],
     "few-3000": [f"mnist {FEW} {KEEP}=300 --seeds 3", f"mnist {FEW} {KEEP}=300 {ALONE}=400,1000"],
-    "few-3000-bag": [f"mnist {FEW} {KEEP}=300 --set bag.members=4 --set bag.bootstrap=false"],
+    "few-3000-bag": [f"mnist {FEW} {KEEP}=300 --set bag.members=3 --set bag.bootstrap=false"],
     "uneven": [f"{{made}}/uneven.npz {FEW} {KEEP}=10 {way}" for way in ("--seeds 3", f"{ALONE}=300,600")],
     "fashion": [f"fashion-mnist {FEW} {KEEP}=25 {way}" for way in ("--seeds 3", f"{ALONE}=200,600")],
-    "adaptation": [f"{SCANS} --seeds 3", f"{SCANS} {ALONE}=600,1400"],
+    "adaptation": [f"{SCANS} --seeds 3", f"{SCANS} {ALONE}=600,1200"],
     "suggest": [
         f"{{made}}/{way}-{draw}.npz {FEW} --set name={way} --grid schedule.steps=250,500,1000"
         for way in ("suggested", "random")

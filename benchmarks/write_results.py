@@ -21,12 +21,12 @@ HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent / "docs"
 MNIST, BUFFALO = "test mnist", "test Numerals"
 PART_A_COLUMNS = ("training", "validation", MNIST, BUFFALO)
-LABEL_COUNTS = (100, 500, 3000)
+LABEL_COUNTS = (100, 3000)
 TABLES = {}
 
 
 def table(function):
-    """The function yields a header and then rows."""
+    """The function gives a header and then rows."""
 
     def markdown():
         header, *rows = function()
@@ -77,9 +77,18 @@ def tuned():
         yield f"`{recipe}`", ours.runs[0].data, len(ours.runs), steps(ours), *scores, f"{seconds(ours):.2f}", *against
 
 
+def stored_table(name):
+    return csv.reader((HERE / f"results/{name}.csv").read_text(encoding="utf-8").splitlines())
+
+
 @table
 def interfaces():
-    yield from csv.reader((HERE / "results/interfaces.csv").read_text(encoding="utf-8").splitlines())
+    return stored_table("interfaces")
+
+
+@table
+def reading():
+    return stored_table("reading")
 
 
 @table
@@ -199,7 +208,7 @@ def few_labels():
         yield *titles, len(ours.runs), steps(ours), *scores, f"{removed:.0%}", f"{seconds(ours):.0f}"
     bag = find("few-3000-bag")
     yield (
-        "3,000 of MNIST, bag of 4",
+        "3,000 of MNIST, bag of 3",
         "the rest",
         1,
         steps(bag),

@@ -28,7 +28,15 @@ def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], jobs: in
     with joblib.parallel_config(backend="loky", inner_max_num_threads=max(1, joblib.cpu_count() // workers)):
         pool = joblib.Parallel(workers, return_as="generator_unordered", batch_size=1, mmap_mode="c")
     with on_interrupt(_let_workers_save):
-        yield from pool(joblib.delayed(job)(item) for item in items)
+        yield from pool(joblib.delayed(_work)(job, item) for item in items)
+
+
+def _work(job: Callable[[Item], Outcome], item: Item) -> Outcome:
+    try:
+        return job(item)
+    except KeyboardInterrupt:
+        time.sleep(2 * GRACE)  # or this worker would start the next item
+        raise
 
 
 def _let_workers_save() -> None:

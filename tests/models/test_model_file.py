@@ -8,6 +8,7 @@ import onnx
 import pytest
 
 from inkdigit import ImageClassifier, InkdigitError, load
+from inkdigit.models.classifier import SHIPPED
 from inkdigit.recipes.loading import load_recipe, recipe_names
 
 
@@ -72,9 +73,10 @@ def test_a_stored_model_gives_its_stored_predictions_in_a_fresh_process(stored, 
     np.testing.assert_allclose(np.loadtxt(lines[1 : len(expected) + 1], delimiter=","), expected, atol=1e-4)
 
 
-def test_a_stored_model_still_trains_further(stored, mnist):
-    further = ImageClassifier(start=stored / "model_v1.onnx", settings={"schedule.steps": 5, "optimiser.rate": 0.01})
-    assert further.fit(mnist.x_train, mnist.y_train).score(mnist.x_test, mnist.y_test) > 0.85
+@pytest.mark.parametrize("name", ["model_v1.onnx", SHIPPED])
+def test_a_stored_model_still_trains_further(stored, mnist, name):
+    further = ImageClassifier(start=stored / name, settings={"schedule.steps": 5, "optimiser.rate": 0.01})
+    assert further.fit(mnist.x_train, mnist.y_train).evaluate(mnist.x_test, mnist.y_test).accuracy > 0.85
 
 
 @pytest.mark.parametrize(

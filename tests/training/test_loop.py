@@ -1,7 +1,9 @@
 import io
 import os
 import signal
+from dataclasses import replace
 
+import numpy as np
 import pytest
 import torch
 from hypothesis import given
@@ -41,8 +43,9 @@ def updates(monkeypatch):
 
 
 def test_ctrl_c_keeps_a_checkpoint_and_the_same_command_ends_as_an_unbroken_run(cli, sample, tmp_path, updates):
-    command = ("train", sample, "--set", "schedule.steps=12", "--set", "network.dropout=0.2", "-o")
-    updates["stop_at"] = [5]
+    command = ("train", sample, "--set", "schedule.steps=12", "--set", "network.dropout=0.2")
+    command += ("--set", "schedule.replay=0.2", "-o")
+    updates["stop_at"] = [7]
     stopped = cli(*command, tmp_path / "a.onnx")
     assert (stopped.status, os.listdir(tmp_path)) == (130, ["a.checkpoint"])
     assert "the same command goes on" in stopped.err
@@ -50,6 +53,15 @@ def test_ctrl_c_keeps_a_checkpoint_and_the_same_command_ends_as_an_unbroken_run(
     assert (updates["count"], os.listdir(tmp_path)) == (12, ["a.onnx"])
     cli(*command, tmp_path / "b.onnx")
     assert (tmp_path / "a.onnx").read_bytes() == (tmp_path / "b.onnx").read_bytes()
+
+
+def test_replay_shows_the_hardest_images_again(data, monkeypatch):
+    shown, judge = [], Learner.judge
+    monkeypatch.setattr(Learner, "judge", lambda *arguments: shown.append(arguments[2]) or judge(*arguments))
+    targets = np.where(np.arange(1500) % 20, data.targets % 2, 2)  # a rare class with nothing to know it by
+    fit(load_recipe("quick", {"schedule.steps": 30}), replace(data, targets=targets, classes=(0, 1, 2)), 0)
+    early, late = (float((torch.cat(part) == 2).float().mean()) for part in (shown[:10], shown[15:]))
+    assert late > 1.4 * early
 
 
 def test_another_seed_does_not_resume_the_checkpoint(data, tmp_path, updates):

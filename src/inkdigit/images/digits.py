@@ -50,16 +50,16 @@ def already_normal(images: Pixels) -> NDArray[np.bool_]:
     span = round(side * GLYPH_SHARE)
     normal = np.empty(count, bool)
     place = np.arange(side, dtype=np.float32)
-    # One product gives the ink of each row and of each column.
-    sums = np.hstack([np.repeat(np.eye(side), side, 0), np.tile(np.eye(side), (side, 1))]).astype(np.float32)
     for start in range(0, count, 1024):
-        chunk = images[start : start + 1024].reshape(-1, side * side)
-        profiles = (chunk.astype(np.float32) @ sums).reshape(-1, 2, side)
+        chunk = images[start : start + 1024]
+        columns = chunk.sum(1, np.uint16)
+        rows = cv2.reduce(chunk.reshape(-1, side), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S).reshape(-1, side)
+        profiles = np.stack([rows, columns], 1, dtype=np.float32)
         inked = profiles > 0
         extent = (side - inked.argmax(2) - inked[..., ::-1].argmax(2)).max(1)
         centre = profiles @ place / np.maximum(profiles.sum(2), 1)
         centred = (np.abs(centre - side / 2) <= 0.75).all(1)
-        normal[start : start + 1024] = centred & (extent <= span) & (extent >= span - 2) & (chunk.max(1) >= 240)
+        normal[start : start + 1024] = centred & (extent <= span) & (extent >= span - 2) & (chunk.max((1, 2)) >= 240)
     return normal
 
 

@@ -147,6 +147,7 @@ class Schedule(Section):
     batch: Count = Field(128, description="images per update")
     decay: Literal["none", "linear"] = Field("linear", description="how the rate falls")
     warmup: Share = Field(0, description="share of the run over which the rate rises from zero")
+    replay: Share = Field(0, description="share of a batch given to the hardest images of an earlier one")
     further: Rate = Field(0.2, description="share of the rate at which a saved model is trained further")
 
     def length(self, images: int) -> int:

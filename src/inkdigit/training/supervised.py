@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn import functional
 
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.metrics import loss_and_error
@@ -132,10 +133,19 @@ def fit_supervised(
     targets = torch.tensor(problem.targets if soft_targets is None else soft_targets, device=stage.device)
     batch = shuffled_batches(problem.labelled, recipe.schedule.batch, stage)
     steps = recipe.schedule.length(len(problem.labelled))
+    # A ring that comes round three times, so that even a wrongly labelled image is replayed only twice.
+    lag, replayed = steps // 3 + 1, int(recipe.schedule.replay * len(batch(0)))
+    hardest = torch.zeros(lag, replayed, dtype=torch.long, device=stage.device)
 
     def objective(step: int) -> tuple[Tensor, Tensor]:
         chosen = batch(step)
+        if replayed and step >= lag:
+            chosen = torch.cat([chosen[replayed:], hardest[step % lag]])
         floats = learner.augment(as_floats(learner.inputs.index_select(0, chosen)))
-        return learner.judge(learner.scores(floats, step / steps), targets[chosen])
+        scores, wanted = learner.scores(floats, step / steps), targets[chosen]
+        if replayed:
+            surprise = functional.cross_entropy(scores.detach(), wanted, reduction="none")
+            hardest[step % lag] = chosen[surprise.topk(replayed).indices]
+        return learner.judge(scores, wanted)
 
-    return learner.run(objective, steps)
+    return learner.run(objective, steps, hardest)
