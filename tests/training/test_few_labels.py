@@ -69,6 +69,13 @@ def test_agreement_does_not_reward_evening_out_an_uneven_pool():
     assert losses[1] > 0.4
 
 
+def test_the_expected_share_of_a_class_cannot_dwindle_away():
+    agreement, merged = Agreement(torch.full((3,), 1 / 3)), torch.eye(3)[[0, 1, 1]]
+    for _ in range(1000):
+        agreement(merged, merged)
+    assert agreement.shares.tolist() == pytest.approx([1 / 3, 2 / 3, 0.25], abs=0.01)
+
+
 def test_an_uneven_pool_is_no_collapse_but_a_vanished_class_is():
     uneven = np.geomspace(1000, 100, 10)
     assert collapse(uneven, uneven) == ""

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 PRIOR_DRIFT = 0.01  # per step; the class shares may move, but too slowly for one class to swallow another at once
+PRIOR_FLOOR = 0.75  # of a class's first share; without it, a class that is easily confused is slowly merged away
 MOST_SKEW = 15  # a pool has collapsed if one class is this many times as common as the others are on average
 SHRUNK = 0.2  # or if a class keeps under this share of what the labels alone gave it
 
@@ -19,7 +20,7 @@ class Agreement:
     """
 
     def __init__(self, shares: Tensor) -> None:
-        self.shares = shares
+        self.shares, self.floor = shares, PRIOR_FLOOR * shares
 
     def __call__(self, first: Tensor, second: Tensor) -> Tensor:
         together = first.T @ second / len(first)
@@ -27,7 +28,7 @@ class Agreement:
         shares = together.sum(0)
         information = (together * (together / shares.outer(shares)).log()).sum()
         expected = -(shares * self.shares.clamp(min=1e-4).log()).sum()
-        self.shares.lerp_(shares.detach(), PRIOR_DRIFT)
+        self.shares.lerp_(shares.detach(), PRIOR_DRIFT).clamp_(min=self.floor)
         return expected - information
 
 
