@@ -26,6 +26,7 @@ MOST_PASSES = 60  # over a small pool, past which the guide only memorises it
 POOL_BATCH = 128
 LABELLED_SHARE = 0.3  # real labels are repeated until they number this share of the guesses
 GUIDE_RATE = 0.4  # share of the full rate where labels are plenty, since the first network is then worth keeping
+OVERTURNED = (0.1, 0.18)  # shares of the pool, from no doubt about the guide to the most
 # Agreement needs two views. These are for a convolutional recipe that has no distortions of its own.
 VIEWS = {"rotate": 8, "skew": 0.15, "affine": 0.1, "elastic": 0.02, "boost": 1}
 CUTOUT = 0.2  # the least that the guide gets; it stands in for the broken strokes of another source
@@ -42,8 +43,7 @@ def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: P
 
     guide = _guide(recipe, method, problem, first.network, before, stage.then("guide", 1))
     guesses = np.eye(problem.classes, dtype=np.float32)[problem.targets]
-    share = (1 - problem.scarcity) / 2  # with enough labels, the first network is a second opinion worth having
-    guesses[pool] = share * from_labels + (1 - share) * guide.network.predict(problem.inputs[pool])
+    guesses[pool] = _blend(from_labels, guide.network.predict(problem.inputs[pool]), problem.scarcity)
     accepted = pool[guesses[pool].max(1) >= method.threshold]
     after = np.bincount(guesses[accepted].argmax(1), minlength=problem.classes)
     if fault := collapse(before, after):
@@ -53,6 +53,14 @@ def fit_self_training(recipe: ClassifierRecipe, method: SelfTraining, problem: P
     everything = replace(problem, labelled=np.concatenate([np.tile(problem.labelled, repeats), accepted]))
     last = fit_supervised(recipe, everything, stage.then("labels and guesses", 2), guesses)
     return replace(last, steps=first.steps + guide.steps + last.steps, guesses=after.tolist())
+
+
+def _blend(first: NDArray[np.float32], guide: NDArray[np.float32], scarcity: float) -> NDArray[np.float32]:
+    """The first network gets up to half the say: if it had labels enough, or if the guide overturns so many of its
+    answers that the pool's groups may not be the classes."""
+    overturned = np.mean(first.argmax(1) != guide.argmax(1))
+    share = max(1 - scarcity, float(np.interp(overturned, OVERTURNED, [0, 1]))) / 2
+    return np.asarray(share * first + (1 - share) * guide)
 
 
 def _give_up(first: Fitted, why: str, counts: list[int] | None) -> Fitted:
