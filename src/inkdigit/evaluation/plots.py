@@ -44,8 +44,12 @@ def curves(histories: Mapping[str, Sequence[Sequence[Point]]]) -> bytes:
                 Line2D([], [], color="grey", ls=ls, label=name)
                 for ls, name in (("-", "training"), ("--", "validation"))
             ]
+        lengths = [run[-1].step for runs in histories.values() for run in runs if run]
         for axes, title in ((loss, "Loss"), (error, "Error, %")):
             axes.set(title=title, xlabel="updates")
+            if max(lengths, default=0) > 20 * min(lengths, default=0):  # or the short runs would be upright lines
+                axes.set_xscale("symlog", linthresh=1, linscale=0.3)
+                axes.set_xlim(left=0)
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
             if axes.dataLim.y1 > 10 * axes.dataLim.minposy:
                 axes.set_yscale("log", nonpositive="mask")
