@@ -5,7 +5,7 @@ PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: demo test
 
 demo: .venv/reader.installed
-	$(BIN)/inkdigit read examples/seven.jpg
+	$(BIN)/inkdigit read examples/page.jpg
 
 test: .venv/dev.installed
 	$(BIN)/ruff check .

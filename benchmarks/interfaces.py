@@ -7,7 +7,6 @@ Command-line figures are whole processes; Python figures are warm calls. Linux o
 """
 
 import shlex
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -16,6 +15,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from experiments import RESULTS
 from PIL import Image
+from processes import INKDIGIT, run
 
 import inkdigit
 from inkdigit.exports.descriptions import text_table
@@ -23,20 +23,6 @@ from inkdigit.images.decoding import resize
 from inkdigit.images.preparation import Preparation
 from inkdigit.spreadsheet import csv_text
 from inkdigit.synthesis.photos import photograph
-
-OURS = [Path(sys.executable).with_name("inkdigit")]
-# A child starts with its parent's peak memory, so a small process stands between this one and the command.
-PEAK = (
-    "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); "
-    "s.run(sys.argv[1:], stdout=s.DEVNULL, stderr=s.DEVNULL, check=True); "
-    "print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
-)
-
-
-def process(command, repeats):
-    """The best seconds, and the peak megabytes."""
-    outputs = (subprocess.check_output([sys.executable, "-c", PEAK, *command]) for _ in range(repeats))
-    return min(tuple(map(float, output.split())) for output in outputs)
 
 
 def call(function, repeats):
@@ -49,10 +35,10 @@ def call(function, repeats):
 
 
 def row(title, arguments=None, function=None, peer=None, repeats=2):
-    ours = process(OURS + arguments, repeats) if arguments else None
+    ours = run(INKDIGIT + arguments, repeats) if arguments else None
     cells = [f"{ours[0]:.2f}", f"{ours[1]:.0f}"] if ours else ["-", "-"]
     cells.append(f"{call(function, repeats):.3f}" if function else "-")
-    cells.append(f"{process(peer, 1 + (ours[0] < 1))[0]:.2f}" if peer else "-")
+    cells.append(f"{run(peer, 1 + (ours[0] < 1))[0]:.2f}" if peer else "-")
     return [title, *cells]
 
 

@@ -92,6 +92,21 @@ def reading():
 
 
 @table
+def flags():
+    return stored_table("flags")
+
+
+@table
+def non_numbers():
+    return stored_table("non-numbers")
+
+
+@table
+def covers():
+    return stored_table("covers")
+
+
+@table
 def part_a():
     yield "recipe", "seeds", "updates", "MNIST", "Buffalo"
     own_files = {"logistic-gd": "method.rate=0.14", "hidden-layer": "hidden-layer"}

@@ -8,6 +8,9 @@ from PIL import Image
 
 from inkdigit import ImageClassifier
 from inkdigit.cli.main import main
+from inkdigit.synthesis.chance import Chance
+from inkdigit.synthesis.sheets import Writer
+from inkdigit.synthesis.sources import scanned_hand
 
 settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -41,6 +44,23 @@ def model_file(fitted, tmp_path_factory):
     path = tmp_path_factory.mktemp("model") / "quick.onnx"
     fitted.save(path)
     return path
+
+
+@pytest.fixture(scope="session")
+def hand(mnist, fitted):
+    """Plain digits from MNIST's test part: those that a small classifier is sure of."""
+    sure = fitted.predict_proba(mnist.x_test)[np.arange(len(mnist.y_test)), mnist.y_test] > 0.995
+    return scanned_hand(mnist.x_test[sure], mnist.y_test[sure])[0]
+
+
+@pytest.fixture
+def writer(hand):
+    return Writer.with_hand(hand, Chance(0))
+
+
+@pytest.fixture
+def paper():
+    return lambda width, height: np.full((height, width), 238, np.uint8)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Read handwritten digits offline, and train small-image classifiers in seconds."""
+"""Read handwritten numbers offline, and train small-image classifiers in seconds."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 from inkdigit.errors import InkdigitError, InkdigitWarning
 
 if TYPE_CHECKING:
+    from inkdigit.api import read
     from inkdigit.datasets.loading import load_dataset
     from inkdigit.models.classifier import Model, load
     from inkdigit.reading.page import Number, Page
-    from inkdigit.reading.reader import read
     from inkdigit.training.estimator import ImageClassifier
 
 __all__ = [
@@ -32,7 +32,7 @@ _HOMES = {
     "Page": "reading.page",
     "load": "models.classifier",
     "load_dataset": "datasets.loading",
-    "read": "reading.reader",
+    "read": "api",
 }
 
 

@@ -65,3 +65,16 @@ def check_output(path: PathLike | None, suffixes: tuple[str, ...], inputs: Itera
     nearest = next(folder for folder in target.parents if folder.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise UsageError(f"{path}: cannot write in {nearest}")
+
+
+def check_new(path: Path, suffix: str) -> None:
+    """For a file that people go on to edit or print, which a second run must not replace."""
+    check_output(path, (suffix,))
+    if path.exists():
+        raise UsageError(f"{path}: this file exists; delete it or choose another name")
+
+
+def seen_from(file: Path, target: Path) -> str:
+    """The target's path as the file should name it, so that the two can be moved together."""
+    start, end = file.resolve().parent, target.resolve()
+    return Path(os.path.relpath(end, start) if start.drive == end.drive else end).as_posix()

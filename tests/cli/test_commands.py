@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import re
 import subprocess
@@ -93,3 +94,18 @@ def test_one_bad_input_fails_alone(cli, model_file, sample, command):
     good = [EXAMPLE] if command == "read" else [sample]
     result = cli(command, *[model_file] * (command == "evaluate"), "gone.png", *good)
     assert (result.status, result.err.count("\n"), result.out.count("\n")) == (1, 1, 1)
+
+
+def test_read_takes_standard_input_and_draws_its_readings(cli, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(EXAMPLE.read_bytes())))
+    pages = [
+        json.loads(line)
+        for line in cli("read", "-", EXAMPLE, EXAMPLE, "--format", "json", "--annotate", tmp_path).out.splitlines()
+    ]
+    assert [page["source"] for page in pages] == ["-", str(EXAMPLE), str(EXAMPLE)]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["input.read.jpg", "seven-2.read.jpg", "seven.read.jpg"]
+    with Image.open(tmp_path / "input.read.jpg") as drawn, Image.open(EXAMPLE) as original:
+        x, y, _, height = (length * drawn.width / original.width for length in pages[0]["numbers"][0]["box"])
+        red, green, _ = drawn.getpixel((x - 1, y + height / 2))
+    assert green > red + 50
+    assert cli("read", tmp_path, "--annotate", tmp_path / "drawn").status == 2

@@ -8,8 +8,7 @@ import onnx
 import pytest
 
 from inkdigit import ImageClassifier, InkdigitError, load
-from inkdigit.models.classifier import SHIPPED
-from inkdigit.recipes.loading import load_recipe, recipe_names
+from inkdigit.recipes.loading import load_any_recipe, load_recipe, recipe_names
 
 
 def assert_agrees(model, images, tmp_path):
@@ -20,7 +19,7 @@ def assert_agrees(model, images, tmp_path):
         np.testing.assert_allclose(loaded.predict_proba(images[:count]), model.predict_proba(images[:count]), atol=1e-4)
 
 
-@pytest.mark.parametrize("name", recipe_names())
+@pytest.mark.parametrize("name", [name for name in recipe_names() if load_any_recipe(name).kind != "reader"])
 def test_every_recipe_learns_and_its_file_agrees_with_torch(name, mnist, tmp_path):
     recipe = load_recipe(name)
     short = {"schedule.steps": 40, "schedule.batch": 32} if recipe.kind == "classifier" else {"method.epochs": 30}
@@ -73,9 +72,8 @@ def test_a_stored_model_gives_its_stored_predictions_in_a_fresh_process(stored, 
     np.testing.assert_allclose(np.loadtxt(lines[1 : len(expected) + 1], delimiter=","), expected, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["model_v1.onnx", SHIPPED])
-def test_a_stored_model_still_trains_further(stored, mnist, name):
-    further = ImageClassifier(start=stored / name, settings={"schedule.steps": 5, "optimiser.rate": 0.01})
+def test_a_stored_model_still_trains_further(stored, mnist):
+    further = ImageClassifier(start=stored / "model_v1.onnx", settings={"schedule.steps": 5, "optimiser.rate": 0.01})
     assert further.fit(mnist.x_train, mnist.y_train).evaluate(mnist.x_test, mnist.y_test).accuracy > 0.85
 
 

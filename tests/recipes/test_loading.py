@@ -3,34 +3,34 @@ from pydantic import ValidationError
 
 from inkdigit import InkdigitError
 from inkdigit.exports.descriptions import describe_recipe
-from inkdigit.recipes.loading import load_recipe, parse_grid, parse_settings, recipe_names
+from inkdigit.recipes.loading import load_any_recipe, parse_grid, parse_settings, recipe_names
 
 
 @pytest.mark.parametrize("name", recipe_names())
 def test_a_shown_recipe_loads_back_the_same(tmp_path, name):
     path = tmp_path / f"{name}.toml"
-    path.write_text(describe_recipe(load_recipe(name)))
-    assert load_recipe(path) == load_recipe(name)
+    path.write_text(describe_recipe(load_any_recipe(name)))
+    assert load_any_recipe(path) == load_any_recipe(name)
 
 
 def test_a_file_and_settings_fill_the_same_schema(tmp_path):
     (tmp_path / "mine.toml").write_text('extends = "quick"\n[head]\nkind = "svm"\nc = 5\n')
-    from_settings = load_recipe("quick", parse_settings(["head.c=5", "head=svm", "name=mine", 'description=""']))
-    assert load_recipe(tmp_path / "mine.toml") == from_settings
+    from_settings = load_any_recipe("quick", parse_settings(["head.c=5", "head=svm", "name=mine", 'description=""']))
+    assert load_any_recipe(tmp_path / "mine.toml") == from_settings
     assert from_settings.head.c == 5
 
 
 def test_a_recipe_cannot_be_changed():
     with pytest.raises(ValidationError):
-        load_recipe("quick").optimiser.rate = 1
+        load_any_recipe("quick").optimiser.rate = 1
 
 
 def test_asking_for_epochs_overrides_a_length_in_steps():
-    assert load_recipe("convnet", {"schedule.epochs": 2}).schedule.length(500) == 20
+    assert load_any_recipe("convnet", {"schedule.epochs": 2}).schedule.length(500) == 20
 
 
 def test_another_optimiser_does_not_inherit_the_rate():
-    assert load_recipe("quick", {"optimiser": "adam"}).optimiser.rate == 0.001
+    assert load_any_recipe("quick", {"optimiser": "adam"}).optimiser.rate == 0.001
 
 
 @pytest.mark.parametrize(
@@ -51,18 +51,18 @@ def test_another_optimiser_does_not_inherit_the_rate():
 )
 def test_a_wrong_setting_is_refused_by_name(name, setting, message):
     with pytest.raises(InkdigitError, match=message):
-        load_recipe(name, parse_settings([setting]))
+        load_any_recipe(name, parse_settings([setting]))
 
 
 @pytest.mark.parametrize("text", ["bag.vary.head.c=[1,2]", "bag.vary={head.c=[1,2]}", 'bag.vary={"head.c"=[1,2]}'])
 def test_members_settings_may_be_spelt_three_ways(text):
-    assert load_recipe("svm-mnist", parse_settings([text])).bag.vary == {"head.c": (1, 2)}
+    assert load_any_recipe("svm-mnist", parse_settings([text])).bag.vary == {"head.c": (1, 2)}
 
 
 def test_a_newer_recipe_says_so(tmp_path):
     (tmp_path / "a.toml").write_text("version = 99")
     with pytest.raises(InkdigitError, match="newer"):
-        load_recipe(tmp_path / "a.toml")
+        load_any_recipe(tmp_path / "a.toml")
 
 
 def test_grid_values_may_be_words_numbers_or_lists():

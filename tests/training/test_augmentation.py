@@ -1,13 +1,15 @@
 import pytest
 import torch
 
-from inkdigit.recipes.loading import load_recipe, recipe_names
+from inkdigit.recipes.loading import load_any_recipe, recipe_names
 from inkdigit.recipes.sections import Augment
 from inkdigit.training.augmentation import Augmenter
 from inkdigit.training.networks import Network
 
 SHAPE, CPU = (28, 28, 1), torch.device("cpu")
-FOR_DIGITS = [r for r in map(load_recipe, recipe_names()) if r.kind == "classifier" and r.preprocess.kind != "picture"]
+FOR_DIGITS = [
+    r for r in map(load_any_recipe, recipe_names()) if r.kind == "classifier" and r.preprocess.kind != "picture"
+]
 
 
 def handedness(settings):

@@ -8,18 +8,20 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from inkdigit.cli import evaluate, predict, read, show, suggest, sweep, train
+from inkdigit.cli import cover, evaluate, form, predict, read, show, suggest, sweep, train
 from inkdigit.cli.messages import say
 from inkdigit.errors import InkdigitError, UsageError
 
 app = App(
     name="inkdigit",
-    help="Read handwritten digits offline, and train small-image classifiers in seconds.",
+    help="Read handwritten numbers offline, and train small-image classifiers in seconds.",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (read.read, train.train, evaluate.evaluate, predict.predict, sweep.sweep, suggest.suggest, show.show):
+READING = (read.read, form.form, cover.cover)
+TRAINING = (train.train, evaluate.evaluate, predict.predict, sweep.sweep, suggest.suggest, show.show)
+for command in (*READING, *TRAINING):
     app.command(command)
 
 

@@ -1,64 +1,121 @@
 """`inkdigit read`."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from inkdigit.cli.messages import Output, say
+from inkdigit.cli.messages import Output, Positive, say
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import check_output, replace_file
+
+MOST_NAMED = 20  # of the roster's ids that have no page; the workbook lists them all
 
 
 def read(
     files: list[str],
     /,
     *,
-    layout: str = "auto",
+    layout: Literal["auto", "number", "page", "table"] = "auto",
+    form: Path | None = None,
     model: Path | None = None,
-    form: Annotated[Literal["text", "json", "csv"] | None, Parameter(name="--format")] = None,
+    decimal: Literal["point", "comma"] | None = None,
+    written_as: Annotated[Literal["text", "json", "csv", "xlsx"] | None, Parameter(name="--format")] = None,
     output: Output = None,
+    max_error: float = 0.01,
+    annotate: Path | None = None,
+    jobs: Annotated[int | None, Positive] = None,
 ) -> int:
-    """Read the handwritten digit in each picture. A ? marks one that a person should check.
+    """Read the numbers in photos, scans and PDFs. A ? marks one that a person should check.
 
     Parameters
     ----------
     files
-        Pictures, or folders of them.
+        Pictures, PDFs or folders of them; - is standard input.
     layout
-        auto or number: the whole picture is one field.
-    model
-        A digit model of your own, in place of the shipped one.
+        number takes each picture as one field; page looks for no tables; table takes any grid as one.
     form
+        A form file, from `inkdigit form` or `inkdigit cover`: each page gives one row.
+    model
+        A model of your own, in place of the shipped recogniser.
+    decimal
+        Which separator is decimal in a number such as 7,300. Without it, that number has no value.
+    written_as
         The default is text, or what the suffix of --output says.
     output
-        A .txt, .json, .jsonl or .csv file.
+        A .txt, .json, .jsonl, .csv or .xlsx file.
+    max_error
+        The share of accepted values that may be wrong. Less flags more.
+    annotate
+        A folder for copies of the pages with the readings drawn on them.
+    jobs
+        Pages read at once. The default is one per core, up to four.
     """
     from inkdigit.exports.pages import SUFFIX_FORMATS, WRITERS
     from inkdigit.reading.page import Page
-    from inkdigit.reading.reader import read_all
+    from inkdigit.reading.reader import Reader
+    from inkdigit.reading.scans import Upload, scans
 
     check_output(output, tuple(SUFFIX_FORMATS), files)
-    chosen = SUFFIX_FORMATS[output.suffix.lower()] if output else form or "text"
-    if form and form != chosen:
-        raise UsageError(f"{output}: its suffix says {chosen}, but --format says {form}")
-    counts = {"read": 0, "failed": 0}
+    chosen = SUFFIX_FORMATS[output.suffix.lower()] if output else written_as or "text"
+    if written_as and written_as != chosen:
+        raise UsageError(f"{output}: its suffix says {chosen}, but --format says {written_as}")
+    if chosen == "xlsx" and not output and sys.stdout.isatty():
+        raise UsageError("a workbook cannot be shown in a terminal; name a file with -o")
+    if annotate:
+        from inkdigit.exports import annotations
 
-    def pages() -> Iterator[Page]:
-        for outcome in read_all(files, layout, model):
-            counts["failed" if isinstance(outcome, InkdigitError) else "read"] += 1
+        annotations.check_folder(annotate, files)
+    reader = Reader(layout, model, decimal, max_error, pictures=chosen == "xlsx")
+    sources = [Upload(file, sys.stdin.buffer.read()) if file == "-" else file for file in files]
+    problems: list[str] = []
+    pages_read = 0
+
+    def reported(outcomes: Iterable[Page | InkdigitError]) -> Iterator[Page]:
+        nonlocal pages_read
+        for outcome in outcomes:
             if isinstance(outcome, InkdigitError):
-                say(str(outcome))
+                problems.append(str(outcome))
+                say(problems[-1])
             else:
+                pages_read += 1
                 yield outcome
 
-    pieces = WRITERS[chosen](pages())
+    if form:
+        from inkdigit.forms.form import load_form
+        from inkdigit.forms.stack import read_stack
+
+        loaded = load_form(form)
+        check_output(output, tuple(SUFFIX_FORMATS), loaded.files)
+        stack = read_stack(sources, loaded, reader, jobs)
+        absent = [entry[0] for entry in stack.absent]
+        named = " ".join(absent[:MOST_NAMED]) + " ..." * (len(absent) > MOST_NAMED)
+        for note in stack.notes + [f"{len(absent)} on the roster have no page: {named}"] * bool(absent):
+            say(note)
+    pages = reported([*stack.problems, *stack.pages] if form else reader.read_all(sources, jobs))
+    if annotate:
+        pages = annotations.annotating(pages, scans(sources, annotations.SIDE, grey=False), annotate, files)
+    pieces: Iterable[str] = ()
+    workbook = b""
+    if chosen == "xlsx":
+        from inkdigit.exports.workbook import pages_workbook, stack_workbook
+
+        every = list(pages)
+        workbook = stack_workbook(stack, loaded) if form else pages_workbook(every, problems)
+    elif form and chosen == "csv":
+        from inkdigit.exports.cells import stack_csv
+
+        pieces = [stack_csv(stack, loaded)] * bool(list(pages))
+    else:
+        pieces = WRITERS[chosen](pages)
     if output:
-        content = "".join(pieces)
-        if counts["read"]:  # with nothing read, an older file stays
+        content = workbook or "".join(pieces)
+        if pages_read:  # with nothing read, an older file stays
             replace_file(output, content)
+    elif workbook:
+        sys.stdout.buffer.write(workbook)
     else:
         sys.stdout.writelines(pieces)
-    return int(counts["failed"] > 0)
+    return int(bool(problems))

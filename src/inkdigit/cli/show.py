@@ -14,7 +14,7 @@ def show(thing: str | None = None, /, *, output: Output = None) -> int:
     Parameters
     ----------
     thing
-        Data, an .onnx file, a recipe's name, or a TOML file.
+        Data, an .onnx file, a recipe's name, or a TOML file; recogniser and finder are the shipped models.
     output
         Where a data set's contact sheet goes, as .png. The default is a temporary file.
     """
@@ -24,16 +24,18 @@ def show(thing: str | None = None, /, *, output: Output = None) -> int:
     from inkdigit.datasets.loading import load_dataset
     from inkdigit.evaluation.contact_sheet import data_sheet
     from inkdigit.exports import descriptions
-    from inkdigit.models.classifier import load
-    from inkdigit.recipes.loading import load_recipe, recipe_names
+    from inkdigit.models.readers import SHIPPED, load_any
+    from inkdigit.recipes.loading import load_any_recipe, recipe_names
 
     path = Path(thing or "")
     if thing is None:
         text = descriptions.describe_recipes()
     elif path.suffix.lower() == ".onnx":
-        text = descriptions.describe_card(load(path).card)
+        text = descriptions.describe_card(load_any(path).card)
+    elif thing in SHIPPED and not path.exists():
+        text = descriptions.describe_card(load_any(SHIPPED[thing]).card)
     elif path.suffix.lower() == ".toml" or (thing in recipe_names() and not path.exists()):
-        text = descriptions.describe_recipe(load_recipe(thing))
+        text = descriptions.describe_recipe(load_any_recipe(thing))
     else:
         check_output(output, (".png",), [thing])
         data = load_dataset(thing)

@@ -1,12 +1,15 @@
 """`inkdigit train`."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from inkdigit.cli.messages import Positive, Settings, report_problems, say
+from inkdigit.errors import UsageError
 from inkdigit.files import check_output, replace_file
 
 
@@ -24,7 +27,7 @@ def train(
     report: Path | None = None,
     jobs: Annotated[int | None, Positive] = None,
 ) -> int:
-    """Train a classifier. After Ctrl-C, the same command goes on where it stopped.
+    """Train a classifier, or a network of the reader. After Ctrl-C, the same command goes on where it stopped.
 
     Parameters
     ----------
@@ -50,16 +53,32 @@ def train(
         Processes for a bag's members. The default is one per core.
     """
     from inkdigit.datasets.loading import load_dataset
-    from inkdigit.models.classifier import load
-    from inkdigit.recipes.loading import load_recipe, parse_settings, recipe_for_start
+    from inkdigit.models.classifier import Model
+    from inkdigit.models.readers import load_any
+    from inkdigit.recipes.loading import load_any_recipe, parse_settings, recipe_for_start
 
     check_output(output, (".onnx",), [start] if start else [])
     check_output(report, (".html", ".htm"))
-    model = load(start) if start else None
+    model = load_any(start) if start else None
     changes = parse_settings(settings or []) | (
         {"split.labels_per_class": labels_per_class} if labels_per_class else {}
     )
-    chosen = load_recipe(recipe or recipe_for_start(model.card.recipe if model else None), changes)
+    chosen = load_any_recipe(recipe or recipe_for_start(model.card.recipe if model else None), changes)
+    checkpoints = output.with_suffix(".checkpoint")
+    if chosen.kind == "reader":
+        if unlabelled or report or jobs or isinstance(model, Model):
+            raise UsageError(
+                f"recipe {chosen.name} takes no --unlabelled, --report or --jobs, nor a classifier as --from"
+            )
+        from inkdigit.training.reader_fitting import fit_reader
+
+        with _resumable(checkpoints):
+            network = fit_reader(chosen, Path(data), seed, model, checkpoints)
+        replace_file(output, network.content)
+        print(f"{output}: recipe {chosen.name}, {network.card.steps:,} updates")
+        return 0
+    if not isinstance(model, Model | None):
+        raise UsageError(f"{start}: a {model.card.task} of the reader, which recipe {chosen.name} cannot train")
     training, pool = load_dataset(data), load_dataset(unlabelled) if unlabelled else None
     test = load_dataset(data, "test") if training.part else None
     status = report_problems(problem for part in (training, pool, test) if part for problem in part.problems)
@@ -68,13 +87,10 @@ def train(
     from inkdigit.training.preparing import prepare
     from inkdigit.training.scoring import score
 
-    started, checkpoints = time.perf_counter(), output.with_suffix(".checkpoint")
+    started = time.perf_counter()
     prepared = prepare(chosen.preprocess, training, pool, model.card if model else None)
-    try:
+    with _resumable(checkpoints):
         trained = fit(chosen, prepared, seed, start=model, checkpoints=checkpoints, jobs=jobs)
-    except KeyboardInterrupt:
-        say(f"stopped; the same command goes on from {checkpoints}" if checkpoints.exists() else "stopped")
-        raise
     seconds = time.perf_counter() - started
     trained, scored = score(trained, prepared, training, test, in_full=report is not None)
     replace_file(output, trained.to_bytes())
@@ -88,3 +104,12 @@ def train(
 
         replace_file(report, model_report(output.name, trained.card, scored))
     return status
+
+
+@contextmanager
+def _resumable(checkpoints: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"stopped; the same command goes on from {checkpoints}" if checkpoints.exists() else "stopped")
+        raise

@@ -2,6 +2,7 @@
 
 import os
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 
 from inkdigit.datasets.dataset import Dataset, labelled, natural_order
@@ -24,15 +25,17 @@ def visible(folder: Path) -> list[os.DirEntry[str]]:
     return sorted(shown, key=lambda entry: natural_order(entry.name))
 
 
-def picture_files(folder: Path, above: frozenset[Path] = frozenset()) -> list[str]:
+def picture_files(
+    folder: Path, suffixes: Collection[str] = SUFFIXES, above: frozenset[Path] = frozenset()
+) -> list[str]:
     """Every picture at any depth, relative to the folder and with forward slashes."""
     found: list[str] = []
     if (real := folder.resolve()) in above:  # a link that leads back up
         return found
     for entry in visible(folder):
         if entry.is_dir():
-            found += [f"{entry.name}/{name}" for name in picture_files(Path(entry), above | {real})]
-        elif os.path.splitext(entry.name)[1].lower() in SUFFIXES and entry.name != CONTACT_SHEET:
+            found += [f"{entry.name}/{name}" for name in picture_files(Path(entry), suffixes, above | {real})]
+        elif os.path.splitext(entry.name)[1].lower() in suffixes and entry.name != CONTACT_SHEET:
             found.append(entry.name)
     return found
 
@@ -45,7 +48,8 @@ def load_folder(folder: Path) -> Dataset:
     """Pictures that have no row in labels.csv, or lie beside the class folders, are unlabelled."""
     files = picture_files(folder)
     if table := labels_file(folder):
-        labels = dict.fromkeys(files, "") | _listed_labels(table, files)
+        typed = listed_labels(table, files)
+        labels = dict.fromkeys(files, "") | dict(zip(typed, tidy_labels(table, list(typed.values())), strict=True))
     else:
         labels = {file: file.partition("/")[0] if "/" in file else "" for file in files}
         for name in set(labels.values()) - {""}:
@@ -57,7 +61,7 @@ def load_folder(folder: Path) -> Dataset:
     for file in track(labels, f"loading {folder}", len(labels)):
         path = os.path.join(folder, file)
         try:
-            images[file] = decode(path, path)[0].pixels
+            images[file] = decode(path, path).pixels
         except InkdigitError as error:
             problems.append(str(error))
     if not images:
@@ -73,7 +77,8 @@ def read_labels(path: Path) -> Table:
     return read_table(path, is_header, "the columns file and label (or text)")
 
 
-def _listed_labels(path: Path, files: list[str]) -> dict[str, str]:
+def listed_labels(path: Path, files: list[str]) -> dict[str, str]:
+    """Each file's label as it was typed."""
     table = read_labels(path)
     places = [table.column(*names) or 0 for names in (FILE_COLUMNS, LABEL_COLUMNS)]
     exact, loose = set(files), {_fold(file): file for file in files}
@@ -89,7 +94,7 @@ def _listed_labels(path: Path, files: list[str]) -> dict[str, str]:
         if label and labels.get(file) not in (None, "", label):
             raise InkdigitError(f"{path}, line {line}: {name} is labelled both {labels[file]} and {label}")
         labels[file] = label or labels.get(file, "")
-    return dict(zip(labels, tidy_labels(path, list(labels.values())), strict=True))
+    return labels
 
 
 def _fold(name: str) -> str:

@@ -76,7 +76,7 @@ def _load_file(path: Path, part: Part) -> Dataset:
     if name == "labels.csv":
         return load_folder(path.parent)
     if suffix in SUFFIXES:
-        return labelled(str(path), [decode(path, str(path))[0].pixels], None, files=[path.name])
+        return labelled(str(path), [decode(path, str(path)).pixels], None, files=[path.name])
     if "ubyte" in name or ".idx" in name:
         return load_idx(path, part)
     if suffix == ".npz":

@@ -3,6 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -17,9 +18,13 @@ Row = tuple[int, list[str]]  # a line number and its cells
 @dataclass(frozen=True)
 class Table:
     path: Path
-    header: list[str]  # in lower case
+    headings: list[str]  # as typed
     separator: str
     rows: Iterator[Row]
+
+    @cached_property
+    def header(self) -> list[str]:
+        return [heading.lower() for heading in self.headings]
 
     def column(self, *names: str) -> int | None:
         """The place of the first of `names` that the header has."""
@@ -38,9 +43,11 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str
         raise InkdigitError(f"{path}: the file is empty")
     for number, line in enumerate(top, 1):
         for separator in SEPARATORS:
-            header = [cell.strip().strip('"').strip().lower() for cell in line.split(separator)]
-            if is_header(header):
-                return Table(path, header, separator, _rows(path, separator, number))
+            headings = [
+                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+            ]
+            if is_header([heading.lower() for heading in headings]):
+                return Table(path, headings, separator, _rows(path, separator, number))
     raise InkdigitError(f"{path}: no header found; expected {expected}")
 
 

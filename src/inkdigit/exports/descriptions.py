@@ -8,9 +8,9 @@ import numpy as np
 import tomli_w
 
 from inkdigit.datasets.dataset import Dataset
-from inkdigit.models.card import Card
-from inkdigit.recipes.loading import KINDS, load_recipe, recipe_names, section_kinds
-from inkdigit.recipes.schema import Recipe
+from inkdigit.models.card import Card, ReaderCard
+from inkdigit.recipes.loading import KINDS, load_any_recipe, recipe_names, section_kinds
+from inkdigit.recipes.schema import AnyRecipe
 
 
 def text_table(rows: Sequence[Sequence[str]]) -> str:
@@ -20,7 +20,7 @@ def text_table(rows: Sequence[Sequence[str]]) -> str:
 
 def describe_recipes() -> str:
     """The named recipes, and then every setting."""
-    recipes = [["recipe", ""], *([name, load_recipe(name).description] for name in recipe_names())]
+    recipes = [["recipe", ""], *([name, load_any_recipe(name).description] for name in recipe_names())]
     settings: dict[str, tuple[list[str], str]] = {}
     for recipe in KINDS.values():
         for name, field in recipe.model_fields.items():
@@ -29,35 +29,39 @@ def describe_recipes() -> str:
                 k for s in sections if "kind" in s.model_fields for k in get_args(s.model_fields["kind"].annotation)
             ]
             if kinds or field.description:
-                settings[name] = [], field.description or " | ".join(kinds)
+                earlier = settings[name][1].split(" | ") if name in settings else []
+                settings[name] = [], field.description or " | ".join(dict.fromkeys(earlier + kinds))
             for section in sections:
                 own = [section.model_fields["kind"].default] if len(sections) > 1 else []
                 for key, inner in section.model_fields.items():
                     if key != "kind":
-                        settings.setdefault(f"{name}.{key}", ([], inner.description or ""))[0].extend(own)
+                        known = settings.setdefault(f"{name}.{key}", ([], inner.description or ""))[0]
+                        known.extend(kind for kind in own if kind not in known)
     rows = [[key, meaning + (f" ({', '.join(kinds)})" if kinds else "")] for key, (kinds, meaning) in settings.items()]
     return text_table(recipes) + "\n" + text_table([["setting", ""], *rows])
 
 
-def describe_recipe(recipe: Recipe) -> str:
+def describe_recipe(recipe: AnyRecipe) -> str:
     """Every setting, as a TOML file that `--recipe` takes."""
     return tomli_w.dumps(recipe.model_dump(exclude={"name"}))
 
 
-def describe_card(card: Card) -> str:
-    steps, calibration = card.preprocessing, card.calibration
-    rows = [
-        ["task", f"{card.task}, model format {card.format_version}"],
-        ["classes", ", ".join(map(str, card.classes))],
-        ["input", f"{steps.kind}, {'x'.join(map(str, steps.shape))}"],
-        ["recipe", f"{card.recipe.get('name')}, seed {card.seed}, {card.steps:,} updates"],
-    ]
+def describe_card(card: Card | ReaderCard) -> str:
+    rows = [["task", f"{card.task}, model format {card.format_version}"]]
+    if card.task == "classifier":
+        rows.append(["classes", ", ".join(map(str, card.classes))])
+        rows.append(["input", f"{card.preprocessing.kind}, {'x'.join(map(str, card.preprocessing.shape))}"])
+    elif card.alphabet:
+        rows.append(["alphabet", card.alphabet])
+    rows.append(["recipe", f"{card.recipe.get('name')}, seed {card.seed}, {card.steps:,} updates"])
     for data in card.data:
         counts = f"{data.labelled:,} labelled" + (f" and {data.unlabelled:,} unlabelled" if data.unlabelled else "")
         rows.append(["trained on", f"{data.name}: {counts}" + (f". {data.credit}" if data.credit else "")])
     rows += [["result", f"{result.accuracy:.2%} of {result.count:,} on {result.data}"] for result in card.results]
-    if calibration.data:
+    if card.task == "classifier" and (calibration := card.calibration).data:
         rows.append(["calibration", f"on {calibration.data}; readings are accepted from {calibration.accept_from}"])
+    if card.task == "recogniser" and card.trust.data:
+        rows.append(["calibration", f"on {card.trust.data}"])
     rows += [["note", note] for note in card.notes]
     sections = {name: value for name, value in card.recipe.items() if isinstance(value, dict)}
     for name, section in sections.items():

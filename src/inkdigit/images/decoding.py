@@ -1,6 +1,7 @@
 """Any picture as 8-bit grey or RGB pixels, the way a viewer shows it."""
 
 import io
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 
@@ -11,6 +12,7 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from inkdigit.errors import InkdigitError
 from inkdigit.files import PathLike, read_bytes
+from inkdigit.images.pdf import render_pages
 
 Pixels = NDArray[np.uint8]
 Source = PathLike | bytes | Image.Image | NDArray[np.generic]
@@ -21,31 +23,58 @@ SUFFIXES = {
 # Pillow's other decoders are not offered users' files: one of them, EPS, starts an outside program.
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc")
-WORKING_SIDE = 640  # longest side kept: enough for one pen stroke in a loose photo, and quick to clean
+PDF_HEADER = 32  # bytes in which it must start; some scanners put a line before it
+WORKING_SIDE = (
+    640  # longest side that a classifier keeps: enough for one pen stroke in a loose photo, and quick to clean
+)
 
 
 @dataclass(frozen=True)
 class Picture:
-    pixels: Pixels  # (height, width) or (height, width, 3), reduced to WORKING_SIDE
+    pixels: Pixels  # (height, width) or (height, width, 3), perhaps reduced
     size: tuple[int, int]  # width and height before reduction
 
+    def rectangle(self, box: Sequence[float]) -> tuple[int, int, int, int]:
+        """A left, top, right and bottom in `pixels` as x, y, width and height at the full size, within the picture."""
+        scale, (width, height) = self.size[0] / self.pixels.shape[1], self.size
+        x, y = min(max(round(box[0] * scale), 0), width - 1), min(max(round(box[1] * scale), 0), height - 1)
+        return (
+            x,
+            y,
+            min(max(round(box[2] * scale) - x, 1), width - x),
+            min(max(round(box[3] * scale) - y, 1), height - y),
+        )
 
-def decode(source: Source, name: str, *, every_page: bool = False) -> list[Picture]:
-    """The picture, or with `every_page` each page of a TIFF."""
+
+def decode(source: Source, name: str) -> Picture:
+    """The picture, or the first page of several."""
+    return next(decode_pages(source, name))
+
+
+def decode_pages(source: Source, name: str, side: int = WORKING_SIDE, grey: bool = False) -> Iterator[Picture]:
+    """Each page in turn, no longer than `side`."""
     if isinstance(source, np.ndarray):
         pixels = as_pixels(source, name)
-        return [Picture(reduce(pixels), (pixels.shape[1], pixels.shape[0]))]
-    if isinstance(source, Image.Image):
-        return [_picture(source.copy(), name)]
-    content = source if isinstance(source, bytes) else read_bytes(source)
+        yield Picture(reduce(to_grey(pixels) if grey else pixels, side), (pixels.shape[1], pixels.shape[0]))
+    elif isinstance(source, Image.Image):
+        yield _picture(source.copy(), name, side, grey)
+    elif b"%PDF-" in (content := source if isinstance(source, bytes) else read_bytes(source))[:PDF_HEADER]:
+        yield from (Picture(*page) for page in render_pages(content, name, side, grey))
+    else:
+        yield from _decode_file(content, name, side, grey)
+
+
+def _decode_file(content: bytes, name: str, side: int, grey: bool) -> Iterator[Picture]:
     try:
         with Image.open(io.BytesIO(content), formats=_formats(content, name)) as image:
-            pages = ImageSequence.Iterator(image) if every_page and image.format == "TIFF" else [image]
-            return [_picture(page, name) for page in pages]
+            for page in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
+                yield _picture(page, name, side, grey)
     except InkdigitError:
         raise
     except UnidentifiedImageError:
-        raise InkdigitError(f"{name}: not a picture, or cut short; use PNG, JPEG, TIFF, WebP, BMP or GIF") from None
+        raise InkdigitError(
+            f"{name}: not a picture, or cut short; use PNG, JPEG, TIFF, WebP, BMP, GIF or PDF"
+        ) from None
     except Image.DecompressionBombError:
         raise InkdigitError(f"{name}: too many pixels; save the picture at a smaller size") from None
     except (OSError, SyntaxError, ValueError, EOFError) as error:  # all of which Pillow raises for damaged files
@@ -94,8 +123,6 @@ def to_grey(pixels: Pixels) -> Pixels:
 
 
 def _formats(content: bytes, name: str) -> tuple[str, ...]:
-    if content.startswith(b"%PDF"):
-        raise InkdigitError(f"{name}: this is a PDF; export the page as PNG or JPEG")
     if content[4:12] not in HEIF_BRANDS:
         return FORMATS
     if not find_spec("pillow_heif"):
@@ -106,9 +133,10 @@ def _formats(content: bytes, name: str) -> tuple[str, ...]:
     return ("HEIF",)
 
 
-def _picture(image: Image.Image, name: str) -> Picture:
+def _picture(image: Image.Image, name: str, side: int, grey: bool) -> Picture:
     size = image.size
-    image.draft(None, (WORKING_SIDE, WORKING_SIDE))  # a JPEG decodes several times faster at a fraction of its size
+    # A JPEG decodes several times faster at a fraction of its size, and without its colours.
+    image.draft("L" if grey else None, (max(1, size[0] * side // max(size)), max(1, size[1] * side // max(size))))
     drafted = image.size
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
@@ -119,8 +147,8 @@ def _picture(image: Image.Image, name: str) -> Picture:
     elif image.has_transparency_data:
         pixels = _flatten(np.asarray(image.convert("RGBA")))
     else:
-        pixels = np.asarray(image.convert("L" if image.mode in ("1", "L") else "RGB"))
-    pixels = reduce(pixels)
+        pixels = np.asarray(image.convert("L" if grey or image.mode in ("1", "L") else "RGB"))
+    pixels = reduce(to_grey(pixels) if grey else pixels, side)
     if pixels.ndim == 3 and (pixels[..., 1:] == pixels[..., :1]).all():
         pixels = pixels[..., 0].copy()
     return Picture(pixels, size)

@@ -1,24 +1,27 @@
-"""Read a picture as one digit, and say why the reading may not be trusted."""
+"""Read a picture as one digit with a user's own classifier, and say why the reading may not be trusted."""
 
 from collections.abc import Sequence
-from math import ceil
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkdigit.datasets.dataset import label_text
-from inkdigit.errors import InkdigitError
+from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.images.decoding import Picture
 from inkdigit.images.ink import Ink, find_ink
 from inkdigit.models.classifier import Model
 from inkdigit.reading.page import Number
 
 DIGITS = frozenset("0123456789")
-NOT_A_DIGIT = "other"  # the shipped model's class for letters, scribbles and several digits
+NOT_A_DIGIT = "other"  # a class of this name is for letters, scribbles and several digits
 WIDEST = 1.5  # width over height; fewer than 1 real digit in 100 is wider
 
 
-def check_model(model: Model) -> None:
+def check_model(model: Model, layout: str) -> None:
+    if layout not in ("auto", "number"):
+        raise UsageError(
+            f"{model.name}: a classifier reads one digit in each picture, so layout {layout} does not apply"
+        )
     if not {label_text(label) for label in model.card.classes} <= DIGITS | {NOT_A_DIGIT}:
         raise InkdigitError(f"{model.name}: its classes are not digits; use `inkdigit predict` with this model")
 
@@ -45,15 +48,9 @@ def _number(picture: Picture, ink: Ink, probabilities: NDArray[np.float32], mode
             reasons.append("too wide for one digit")
         if _mark_beside(ink):
             reasons.append("a mark beside the digit may be a sign or a point")
-    scale = picture.size[0] / picture.pixels.shape[1]
-    x, y = (int(start * scale) for start in ink.box[:2])
-    width, height = (
-        min(ceil(ink.box[2] * scale), picture.size[0] - x),
-        min(ceil(ink.box[3] * scale), picture.size[1] - y),
-    )
-    return Number(
-        text, int(text) if text else None, round(confidence, 4), bool(reasons), reasons, (x, y, width, height)
-    )
+    x, y, width, height = ink.box
+    box = picture.rectangle((x, y, x + width, y + height))
+    return Number(text, int(text) if text else None, round(confidence, 4), bool(reasons), reasons, box)
 
 
 def _several_glyphs(ink: Ink) -> bool:

@@ -1,6 +1,10 @@
-"""What reading gives. The fields are those of the JSON output."""
+"""What reading gives. The fields are those of the JSON output, pictures aside."""
 
-from dataclasses import dataclass
+import dataclasses
+from dataclasses import dataclass, replace
+from typing import Self
+
+Rectangle = tuple[int, int, int, int]  # x, y, width, height in the picture as a viewer shows it
 
 
 @dataclass(frozen=True)
@@ -10,12 +14,22 @@ class Number:
     confidence: float
     needs_review: bool
     reasons: list[str]
-    box: tuple[int, int, int, int]  # x, y, width, height in the picture as a viewer shows it
+    box: Rectangle
     line: int = 0
     table: int | None = None
     row: int | None = None
     column: int | None = None
     field: str | None = None
+    suggestion: str | None = None  # the likeliest text that would satisfy a form's broken rule
+    note: str | None = None  # how a form's rule settled a doubt
+    picture: bytes | None = dataclasses.field(default=None, repr=False, compare=False)  # a PNG, for a workbook
+
+    def flagged(self, *reasons: str) -> Self:
+        return replace(self, needs_review=bool(self.reasons or reasons), reasons=[*self.reasons, *reasons])
+
+    def without(self, reason: str, note: str | None = None) -> Self:
+        reasons = [other for other in self.reasons if other != reason]
+        return replace(self, needs_review=bool(reasons), reasons=reasons, note=note)
 
 
 @dataclass(frozen=True)
@@ -24,3 +38,6 @@ class Page:
     page: int  # from 1
     tables: list[dict[str, int]]
     numbers: list[Number]
+    roster: dict[str, str] | None = None  # the other columns of the page's id
+    # PNGs of the cells that hold words, by table, row and column; for a workbook
+    words: dict[tuple[int, int, int], bytes] = dataclasses.field(default_factory=dict, repr=False, compare=False)

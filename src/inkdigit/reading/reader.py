@@ -1,63 +1,97 @@
 """Pictures in, pages out."""
 
-import os
 from collections.abc import Iterable, Iterator
-from functools import cache
-from itertools import islice
-from pathlib import Path
+from dataclasses import replace
 from typing import Literal, get_args
 
-from inkdigit.datasets.folders import picture_files
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import PathLike
-from inkdigit.images.decoding import Picture, Source, decode
-from inkdigit.models.classifier import SHIPPED, Model, load
+from inkdigit.images.decoding import WORKING_SIDE, Picture, Source
+from inkdigit.models.classifier import Model
+from inkdigit.models.readers import ReaderModel, load_any, shipped
+from inkdigit.parallel import ordered_map
+from inkdigit.reading.cuttings import cutting
 from inkdigit.reading.digit import check_model, read_digits
-from inkdigit.reading.page import Page
+from inkdigit.reading.fields import read_fields
+from inkdigit.reading.judging import MAX_ERROR, Judge
+from inkdigit.reading.layout import lay_out
+from inkdigit.reading.page import Number, Page
+from inkdigit.reading.pages import read_sheet
+from inkdigit.reading.scans import Scan, Upload, in_batches, scans
+from inkdigit.reading.straighten import straighten
+from inkdigit.reading.values import Decimal
 
-Layout = Literal["auto", "number"]
-BATCH = 128  # pictures recognised at once
-
-
-def read(source: Source, *, layout: Layout = "auto", model: Model | PathLike | None = None) -> list[Page]:
-    """The pages of a file or folder, of bytes, of a PIL image or of an array. Each page is read as one digit."""
-    pages = []
-    for outcome in read_all([source], layout, model):
-        if isinstance(outcome, InkdigitError):
-            raise outcome
-        pages.append(outcome)
-    return pages
-
-
-def read_all(sources: Iterable[Source], layout: str, model: Model | PathLike | None) -> Iterator[Page | InkdigitError]:
-    """Pages in order as they are ready. A source that cannot be read gives its error, and the rest go on."""
-    if layout not in get_args(Layout):
-        raise UsageError(f"layout {layout}: only single digits can be read; crop each one and use layout number")
-    recogniser = _shipped() if model is None else model if isinstance(model, Model) else load(model)
-    check_model(recogniser)
-    waiting = _pictures(sources)
-    while batch := list(islice(waiting, BATCH)):
-        pictures = [item[2] for item in batch if not isinstance(item, InkdigitError)]
-        numbers = iter(read_digits(pictures, recogniser) if pictures else [])
-        for item in batch:
-            yield item if isinstance(item, InkdigitError) else Page(*item[:2], [], list(filter(None, [next(numbers)])))
+Kind = Literal["auto", "number", "page", "table"]
+SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
+SMALL_CROP = (64, 200)  # under `auto`, a picture within this height and width is one field
+TIGHT = 0.25  # and so is one with a single entry that fills this share of its height
 
 
-@cache
-def _shipped() -> Model:
-    return load(SHIPPED)
+class Reader:
+    """A model with the settings of a job."""
 
+    def __init__(
+        self,
+        layout: str = "auto",
+        model: Model | ReaderModel | PathLike | None = None,
+        decimal: Decimal | None = None,
+        max_error: float = MAX_ERROR,
+        pictures: bool = False,
+    ) -> None:
+        """With `pictures`, flagged numbers and cells of words come with a small picture each."""
+        if layout not in get_args(Kind):
+            raise UsageError(f"layout must be {' or '.join(get_args(Kind))}, not {layout}")
+        if decimal not in ("point", "comma", None):
+            raise UsageError(f"decimal must be point or comma, not {decimal}")
+        if not 0 <= max_error < 1:
+            raise UsageError(f"the error to accept is a share from 0 to 1, such as 0.01 for 1%, not {max_error:g}")
+        self.layout, self.pictures = layout, pictures
+        self.model = (
+            model if isinstance(model, Model | ReaderModel) else load_any(model) if model else shipped("recogniser")
+        )
+        if isinstance(self.model, Model):
+            check_model(self.model, layout)
+        elif self.model.card.task != "recogniser":
+            raise InkdigitError(f"{self.model.name}: this model finds writing, and cannot read it")
+        else:
+            self.judge = Judge(self.model.card.trust, max_error, decimal)
 
-def _pictures(sources: Iterable[Source]) -> Iterator[tuple[str, int, Picture] | InkdigitError]:
-    for source in sources:
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"<{type(source).__name__}>"
-        try:
-            if isinstance(source, str | os.PathLike) and os.path.isdir(source):
-                if not (files := picture_files(Path(source))):
-                    raise InkdigitError(f"{name}: no pictures in this folder")
-                yield from _pictures(os.path.join(name, file) for file in files)
-            else:
-                for page, picture in enumerate(decode(source, name, every_page=True), 1):
-                    yield name, page, picture
-        except InkdigitError as error:
-            yield error
+    def read_all(self, sources: Iterable[Source | Upload], jobs: int | None = None) -> Iterator[Page | InkdigitError]:
+        """Pages in order as they are ready. A source that cannot be read gives its error, and the rest go on."""
+        side = SIDE if isinstance(self.model, ReaderModel) else WORKING_SIDE
+        for pages in ordered_map(self._read_batch, in_batches(scans(sources, side)), jobs):
+            yield from pages
+
+    def _read_batch(self, batch: list[Scan | InkdigitError]) -> list[Page | InkdigitError]:
+        whole = [self._read_page(item) if isinstance(item, Scan) else item for item in batch]
+        fields = [item.picture for item in whole if isinstance(item, Scan)]
+        numbers = iter(self._read_fields(fields) if fields else [])
+        return [self._page_of(item, next(numbers)) if isinstance(item, Scan) else item for item in whole]
+
+    def _page_of(self, scan: Scan, number: Number | None) -> Page:
+        if number and number.needs_review and self.pictures:
+            number = replace(number, picture=cutting(scan.picture.pixels))
+        return Page(scan.source, scan.page, [], [number] if number else [])
+
+    def _read_fields(self, pictures: list[Picture]) -> list[Number | None]:
+        if isinstance(self.model, Model):
+            return read_digits(pictures, self.model)
+        return read_fields(pictures, self.model, self.judge)
+
+    def _read_page(self, scan: Scan) -> Page | Scan:
+        """The scan comes back if it is a single field, since those are read together."""
+        rows, columns = scan.picture.pixels.shape
+        auto = self.layout == "auto"
+        if (
+            isinstance(self.model, Model)
+            or self.layout == "number"
+            or (auto and rows <= SMALL_CROP[0] and columns <= SMALL_CROP[1])
+        ):
+            return scan
+        sheet = straighten(scan.picture.pixels, shipped("finder"), self.model)
+        layout = lay_out(sheet, self.layout)
+        entries = [entry for line in layout.lines for entry in line]
+        fills = all(entry.box[3] - entry.box[1] > TIGHT * rows for entry in entries)
+        if auto and len(entries) < 2 and fills and not sheet.turned and (entries or rows < 4 * SMALL_CROP[0]):
+            return scan
+        return read_sheet(scan, sheet, layout, self.model, self.judge, self.pictures)

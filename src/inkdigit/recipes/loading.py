@@ -10,11 +10,15 @@ from pydantic import BaseModel, ValidationError
 
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import PathLike, read_text
-from inkdigit.recipes.schema import RECIPE_VERSION, ClassifierRecipe, Recipe, ReferenceRecipe
+from inkdigit.recipes.schema import RECIPE_VERSION, AnyRecipe, ClassifierRecipe, ReaderRecipe, Recipe, ReferenceRecipe
 
 DEFAULT = "digits"
 NAMED = Path(__file__).parent / "named"
-KINDS: dict[str, type[Recipe]] = {"classifier": ClassifierRecipe, "reference": ReferenceRecipe}
+KINDS: dict[str, type[AnyRecipe]] = {
+    "classifier": ClassifierRecipe,
+    "reference": ReferenceRecipe,
+    "reader": ReaderRecipe,
+}
 # When a section changes kind these mean something else, or nothing, so they go back to the new kind's defaults.
 TIED_TO_KIND = {"rate", "momentum", "memory", "hidden", "batch_norm"}
 
@@ -23,13 +27,21 @@ def recipe_names() -> list[str]:
     return sorted(path.stem for path in NAMED.glob("*.toml"))
 
 
-def load_recipe(source: PathLike | Recipe, settings: Mapping[str, Any] | None = None) -> Recipe:
+def load_recipe(source: PathLike | AnyRecipe, settings: Mapping[str, Any] | None = None) -> Recipe:
+    """The recipe of a classifier."""
+    recipe = load_any_recipe(source, settings)
+    if recipe.kind == "reader":
+        raise UsageError(f"recipe {recipe.name} trains the reader and not a classifier; only `inkdigit train` runs it")
+    return recipe
+
+
+def load_any_recipe(source: PathLike | AnyRecipe, settings: Mapping[str, Any] | None = None) -> AnyRecipe:
     """A named recipe or a TOML file, with `settings` (dotted keys) laid over it."""
-    recipe = source if isinstance(source, Recipe) else _from_file(_locate(source))
+    recipe = source if isinstance(source, AnyRecipe) else _from_file(_locate(source))
     return validate(_overlay(recipe.model_dump(), settings), f"recipe {recipe.name}") if settings else recipe
 
 
-def recipe_for_start(stored: Mapping[str, Any] | None) -> Recipe:
+def recipe_for_start(stored: Mapping[str, Any] | None) -> AnyRecipe:
     """The recipe of a run that names none: the default, or that of the model being trained further."""
     return validate(stored, "the model's recipe") if stored else load_recipe(DEFAULT)
 
@@ -71,13 +83,13 @@ def flatten(table: Mapping[str, Any]) -> dict[str, Any]:
     return flat
 
 
-def section_kinds(recipe: type[Recipe], section: str) -> list[type[BaseModel]]:
+def section_kinds(recipe: type[AnyRecipe], section: str) -> list[type[BaseModel]]:
     """The classes that may fill a section; none for a plain setting."""
     annotation = recipe.model_fields[section].annotation if section in recipe.model_fields else None
     return [c for c in get_args(annotation) or [annotation] if isinstance(c, type) and issubclass(c, BaseModel)]
 
 
-def validate(table: Mapping[str, Any], origin: str) -> Recipe:
+def validate(table: Mapping[str, Any], origin: str) -> AnyRecipe:
     version, kind = table.get("version"), str(table.get("kind", "classifier"))
     if isinstance(version, int) and version > RECIPE_VERSION:
         raise InkdigitError(f"{origin}: recipe version {version} is newer than this inkdigit reads; upgrade inkdigit")
@@ -97,7 +109,7 @@ def _locate(source: PathLike) -> Path:
     raise UsageError(f"{source}: no such recipe{_suggest(str(source), recipe_names())} `inkdigit show` lists them")
 
 
-def _from_file(path: Path) -> Recipe:
+def _from_file(path: Path) -> AnyRecipe:
     try:
         table = tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
@@ -106,7 +118,7 @@ def _from_file(path: Path) -> Recipe:
     if base is None:
         start = {"kind": kind} if kind != "classifier" else ClassifierRecipe().model_dump()
     elif base in recipe_names():
-        start = load_recipe(base).model_dump()
+        start = load_any_recipe(base).model_dump()
     else:
         raise UsageError(f"{path}: extends must name a built-in recipe{_suggest(str(base), recipe_names())}")
     return validate(_overlay(start, {"name": path.stem, "description": ""} | flatten(table)), str(path))
@@ -139,7 +151,7 @@ def _overlay(table: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, An
     return table
 
 
-def _explain(error: ValidationError, recipe: type[Recipe]) -> str:
+def _explain(error: ValidationError, recipe: type[AnyRecipe]) -> str:
     first = error.errors()[0]
     place, kind = [str(part) for part in first["loc"]], None
     if len(place) > 1 and len(section_kinds(recipe, place[0])) > 1:
@@ -161,7 +173,7 @@ def _explain(error: ValidationError, recipe: type[Recipe]) -> str:
     return f"unknown setting {key}{_suggest(key, [k for k in known if k.endswith(f'.{key}')] or known, 0.4)}"
 
 
-def _all_keys(*recipes: type[Recipe]) -> list[str]:
+def _all_keys(*recipes: type[AnyRecipe]) -> list[str]:
     names = [(recipe, name) for recipe in recipes for name in recipe.model_fields]
     inner = [f"{name}.{key}" for recipe, name in names for c in section_kinds(recipe, name) for key in c.model_fields]
     return [name for _, name in names] + inner

@@ -10,21 +10,27 @@ from inkdigit.recipes.sections import Section
 RECIPE_VERSION = 1
 
 
-class RecipeSettings(Section):
+class Heading(Section):
     version: Literal[1] = 1
     name: str = ""
     description: str = ""
+
+
+class Hardware(Section):
+    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto takes CUDA or MPS when present")
+    precision: Literal["auto", "float32"] = Field("auto", description="auto takes bfloat16 where the hardware has it")
+
+
+class RecipeSettings(Heading):
     split: sections.Split = Field(default_factory=sections.Split)
     preprocess: sections.Preprocess = Field(default_factory=sections.Preprocess)
     bag: sections.Bag = Field(default_factory=sections.Bag)
 
 
-class ClassifierRecipe(RecipeSettings):
+class ClassifierRecipe(Hardware, RecipeSettings):
     """A network trained by the torch loop."""
 
     kind: Literal["classifier"] = "classifier"
-    device: Literal["auto", "cpu", "cuda", "mps"] = Field("auto", description="auto takes CUDA or MPS when present")
-    precision: Literal["auto", "float32"] = Field("auto", description="auto takes bfloat16 where the hardware has it")
     augment: sections.Augment = Field(default_factory=sections.Augment)
     network: sections.Network = Field(default_factory=sections.ConvolutionalNetwork, discriminator="kind")
     head: sections.Head = Field(default_factory=sections.SoftmaxHead, discriminator="kind")
@@ -54,4 +60,21 @@ class ReferenceRecipe(RecipeSettings):
     method: sections.Method
 
 
-Recipe = ClassifierRecipe | ReferenceRecipe
+class ReaderRecipe(Hardware, Heading):
+    """One of the reader's networks, trained by the torch loop on drawn pictures."""
+
+    kind: Literal["reader"] = "reader"
+    synthesis: sections.Synthesis = Field(default_factory=sections.Synthesis)
+    network: sections.ReaderNetwork = Field(default_factory=sections.ReaderNetwork)
+    optimiser: sections.Optimiser = Field(default_factory=sections.Muon, discriminator="kind")
+    schedule: sections.ReaderSchedule = Field(default_factory=sections.ReaderSchedule)
+
+    @model_validator(mode="after")
+    def _settings_apply(self) -> Self:
+        if self.network.kind == "finder" and self.synthesis.real:
+            raise ValueError("synthesis.real does not apply to network=finder")
+        return self
+
+
+Recipe = ClassifierRecipe | ReferenceRecipe  # those that fit a classifier to a data set
+AnyRecipe = Recipe | ReaderRecipe

@@ -140,15 +140,18 @@ class Muon(OptimiserSettings):
     head_rate: Rate = Field(0.01, description="Adam's rate for the head, the biases and batch norm")
 
 
-class Schedule(Section):
+class Pace(Section):
+    decay: Literal["none", "linear"] = Field("linear", description="how the rate falls")
+    warmup: Share = Field(0, description="share of the run over which the rate rises from zero")
+    further: Rate = Field(0.2, description="share of the rate at which a saved model is trained further")
+
+
+class Schedule(Pace):
     epochs: Amount = Field(1, description="passes over the training images")
     steps: int = Field(0, ge=0, description="length in updates, in place of epochs")
     min_steps: Count = Field(1, description="a floor under epochs, so that small data sets train long enough")
     batch: Count = Field(128, description="images per update")
-    decay: Literal["none", "linear"] = Field("linear", description="how the rate falls")
-    warmup: Share = Field(0, description="share of the run over which the rate rises from zero")
     replay: Share = Field(0, description="share of a batch given to the hardest images of an earlier one")
-    further: Rate = Field(0.2, description="share of the rate at which a saved model is trained further")
 
     def length(self, images: int) -> int:
         return self.steps or max(self.min_steps, round(self.epochs * images / min(self.batch, images)))
@@ -186,6 +189,21 @@ class Bag(Section):
         if not all(self.vary.values()):
             raise ValueError("each setting in bag.vary needs at least one value")
         return self
+
+
+class Synthesis(Section):
+    count: Count = Field(10_000, description="pictures drawn to learn from")
+    real: Share = Field(0, description="share of them that are altered copies of real fields")
+
+
+class ReaderNetwork(Section):
+    kind: Literal["recogniser", "finder"] = Field("recogniser", description="reads a field, or finds writing on a page")
+    width: Rate = Field(1, description="multiplies every layer's channels")
+
+
+class ReaderSchedule(Pace):
+    steps: Count = Field(1000, description="length in updates")
+    batch: Count = Field(64, description="pictures per update; fewer when fields are wide")
 
 
 class Method(Section):

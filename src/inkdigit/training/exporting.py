@@ -12,9 +12,10 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from inkdigit.models.card import CARD_KEY, Card
+from inkdigit.models.card import CARD_KEY, Card, ReaderCard
 from inkdigit.training.heads import SVM_SHARPNESS
 from inkdigit.training.networks import Network
+from inkdigit.training.reader_networks import GREY, SPREAD, Residual
 
 OPSET, IR_VERSION = 17, 8  # old enough for other programs' runtimes
 
@@ -57,12 +58,39 @@ def export(networks: list[Network], card: Card) -> bytes:
         "inputs", TensorProto.UINT8 if len(shape) == 3 else TensorProto.FLOAT, ["n", *shape]
     )
     output = helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["n", len(card.classes)])
+    return _file(graph, inputs, output, card)
+
+
+def export_reader(network: nn.Sequential, card: ReaderCard) -> bytes:
+    graph = Graph()
+    x = graph.add("Unsqueeze", graph.add("Cast", "inputs", to=TensorProto.FLOAT), graph.constant([1]))
+    x = graph.add("Div", graph.add("Sub", x, graph.constant(np.float32(GREY))), graph.constant(np.float32(SPREAD)))
+    graph.nodes.append(
+        helper.make_node("Transpose", [_layer(graph, network, "member0", x)], ["outputs"], perm=[0, 2, 3, 1])
+    )
+    height, (*rows, channels) = card.fixed_sides
+    inputs = helper.make_tensor_value_info(
+        "inputs", TensorProto.UINT8, ["n", height[0] if height else "height", "width"]
+    )
+    output = helper.make_tensor_value_info(
+        "outputs", TensorProto.FLOAT, ["n", rows[0] if rows else "rows", "columns", channels]
+    )
+    return _file(graph, inputs, output, card)
+
+
+def _file(graph: Graph, inputs: onnx.ValueInfoProto, output: onnx.ValueInfoProto, card: Card | ReaderCard) -> bytes:
     model = helper.make_model(
         helper.make_graph(graph.nodes, "inkdigit", [inputs], [output], list(graph.weights.values())),
         opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
         producer_name="inkdigit",
     )
+    helper.set_model_props(model, {CARD_KEY: card.model_dump_json()})
+    return bytes(model.SerializeToString())
+
+
+def with_card(content: bytes, card: Card | ReaderCard) -> bytes:
+    model = onnx.load_model_from_string(content)
     helper.set_model_props(model, {CARD_KEY: card.model_dump_json()})
     return bytes(model.SerializeToString())
 
@@ -82,8 +110,7 @@ def _member(graph: Graph, network: Network, prefix: str, x: str) -> str:
         x = graph.add("Mul", graph.add("Sub", x, standardising[0]), standardising[1])
     if components := graph.named(network.projection, f"{prefix}.projection", "components"):
         x = graph.add("MatMul", graph.add("Flatten", x), *components)
-    for index, layer in enumerate(network.body):
-        x = _layer(graph, layer, f"{prefix}.body.{index}", x)
+    x = _layer(graph, network.body, f"{prefix}.body", x)
     x = _layer(graph, network.last, f"{prefix}.last", x)
     if network.head.kind == "sigmoid":
         x = graph.add("Neg", graph.add("Softplus", graph.add("Neg", x)))
@@ -94,9 +121,19 @@ def _member(graph: Graph, network: Network, prefix: str, x: str) -> str:
 
 def _layer(graph: Graph, layer: nn.Module, name: str, x: str) -> str:
     match layer:
+        case nn.Sequential():
+            y = x
+            for index, inner in enumerate(layer):
+                y = _layer(graph, inner, f"{name}.{index}", y)
+            return graph.add("Add", x, y) if isinstance(layer, Residual) else y
+        case nn.Upsample():
+            scales = graph.constant(np.array([1, 1, layer.scale_factor, layer.scale_factor], np.float32))
+            return graph.add("Resize", x, "", scales, coordinate_transformation_mode="asymmetric", nearest_mode="floor")
         case nn.Conv2d():
             weights = graph.named(layer, name, "weight", "bias")
-            return graph.add("Conv", x, *weights, strides=layer.stride, pads=layer.padding * 2)
+            return graph.add(
+                "Conv", x, *weights, strides=layer.stride, pads=layer.padding * 2, dilations=layer.dilation
+            )
         case nn.Linear():
             return graph.add("Gemm", x, *graph.named(layer, name, "weight", "bias"), transB=1)
         case nn.BatchNorm1d() | nn.BatchNorm2d():

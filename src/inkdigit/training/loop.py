@@ -15,7 +15,7 @@ from inkdigit.errors import DivergedError
 from inkdigit.interrupts import on_interrupt
 from inkdigit.models.card import Point
 from inkdigit.progress import track
-from inkdigit.recipes.sections import Schedule
+from inkdigit.recipes.sections import Pace
 from inkdigit.training.checkpoints import Checkpoint
 from inkdigit.training.hardware import seed_torch
 from inkdigit.training.optimisers import Optimiser
@@ -45,7 +45,7 @@ def run_loop(
     network: nn.Module,
     optimiser: Optimiser,
     objective: Callable[[int], tuple[Tensor, Tensor]],
-    schedule: Schedule,
+    schedule: Pace,
     steps: int,
     stage: Stage,
     validate: Callable[[], tuple[float, float]] | None = None,
@@ -91,7 +91,7 @@ def run_loop(
     return history
 
 
-def pace(schedule: Schedule, done: float, one_step: float) -> float:
+def pace(schedule: Pace, done: float, one_step: float) -> float:
     """The share of the full learning rate when `done` of the run has passed."""
     rising = (done + one_step) / schedule.warmup if schedule.warmup else 1
     falling = (1 - done) / (1 - schedule.warmup) if schedule.decay == "linear" else 1

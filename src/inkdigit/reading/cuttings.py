@@ -1,0 +1,16 @@
+"""Small pictures of entries, for a person to read."""
+
+import cv2
+import numpy as np
+
+from inkdigit.images.decoding import Pixels, resize
+
+HEIGHT, WIDEST = 64, 480
+
+
+def cutting(crop: Pixels) -> bytes:
+    """A PNG, brightened so that the paper is white."""
+    scale = min(HEIGHT / len(crop), WIDEST / crop.shape[1])
+    small = resize(crop, max(1, round(crop.shape[1] * scale)), max(1, round(len(crop) * scale)))
+    bright = cv2.convertScaleAbs(small, alpha=250 / max(float(np.percentile(small, 90)), 100))
+    return cv2.imencode(".png", bright)[1].tobytes()

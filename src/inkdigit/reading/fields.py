@@ -1,0 +1,45 @@
+"""Read pictures that each hold one field."""
+
+from collections.abc import Sequence
+
+from inkdigit.images.decoding import Picture
+from inkdigit.models.outputs import UNREADABLE, Role
+from inkdigit.models.readers import ReaderModel, shipped
+from inkdigit.reading.grouping import WIDEST_JOIN, entries_of, window
+from inkdigit.reading.judging import Judge
+from inkdigit.reading.lines import around, in_lines
+from inkdigit.reading.page import Number
+from inkdigit.reading.recognising import Reading, is_small, recognise
+from inkdigit.reading.straighten import as_it_lies
+
+LOOSE_FROM = 128  # pixels high; in a larger picture the writing may be too small for the recogniser to see
+SEVERAL = "the picture holds more than one entry"
+
+
+def read_fields(pictures: Sequence[Picture], model: ReaderModel, judge: Judge) -> list[Number | None]:
+    """A number for each picture, or None where it is blank."""
+    numbers = []
+    for picture, reading in zip(pictures, recognise([picture.pixels for picture in pictures], model), strict=True):
+        number = judge.number(reading, picture.rectangle(reading.box))
+        if len(picture.pixels) >= LOOSE_FROM and _may_be_lost(reading, picture, number):
+            faint = not reading.text or (UNREADABLE in reading.text and is_small(reading.box, picture.pixels.shape))
+            number = _search(picture, model, judge) or (None if faint else number)
+        numbers.append(number)
+    return numbers
+
+
+def _may_be_lost(reading: Reading, picture: Picture, number: Number | None) -> bool:
+    return not number or number.needs_review or is_small(reading.box, picture.pixels.shape)
+
+
+def _search(picture: Picture, model: ReaderModel, judge: Judge) -> Number | None:
+    """The weightiest entry that the finder sees."""
+    sheet = as_it_lies(picture.pixels, shipped("finder"))
+    lines = [line for line in in_lines(sheet.glyphs) if entries_of(line, WIDEST_JOIN)]
+    if not lines:
+        return None
+    weights = [sum(blot.score * blot.size * (blot.roles[Role.DIGIT] + 0.3) for blot in line) for line in lines]
+    line = lines[weights.index(max(weights))]
+    several = sum(weight > 0.15 * max(weights) for weight in weights) > 1 or len(entries_of(line, 2 * WIDEST_JOIN)) > 1
+    (reading,) = recognise([sheet.crop(window(line, -1e9, 1e9))], model)
+    return judge.number(reading, picture.rectangle(around([blot.box for blot in line])), [SEVERAL] * several)

@@ -1,0 +1,108 @@
+"""Read the numbers on a sheet."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from inkdigit.models.outputs import UNREADABLE, Role
+from inkdigit.models.readers import ReaderModel
+from inkdigit.reading.cuttings import cutting
+from inkdigit.reading.grouping import Entry
+from inkdigit.reading.judging import Judge
+from inkdigit.reading.layout import Layout
+from inkdigit.reading.page import Number, Page
+from inkdigit.reading.recognising import Box, Reading, recognise
+from inkdigit.reading.regrouping import regrouped
+from inkdigit.reading.scans import Scan
+from inkdigit.reading.straighten import Sheet
+
+PLAIN_WORD = 0.9  # an entry this much like a word, and several letters long, is not shown to the recogniser
+FAINT = 0.5  # finder's score under which ink may be dirt or show-through
+TWO_NUMBERS = re.compile(r"[^-]*\d-\d[^-]*")
+DOUBTS = {
+    "turn": "the page may be turned",
+    "word": "it may be a word",
+    "faint": "the ink is faint",
+    "dash": "the dash may not be a sign",
+}
+
+
+def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, judge: Judge, pictures: bool) -> Page:
+    lines = regrouped(layout.lines, sheet, model)
+    wanted = [(line, entry) for line, entries in enumerate(lines) for entry in entries if _worth_a_look(entry, sheet)]
+    numbers: list[Number] = []
+    line_numbers: dict[int, int] = {}
+    for line, entry, whole in _readings(wanted, sheet, model):
+        for reading, box in _numbers_in(entry, whole):
+            doubts = _doubts(entry, reading.text, sheet)
+            if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
+                table, row, column = entry.place or (None, None, None)
+                line_number = line_numbers.setdefault(line, len(line_numbers))
+                picture = cutting(sheet.crop(entry.window, entry.rise)) if pictures and number.needs_review else None
+                numbers.append(replace(number, line=line_number, table=table, row=row, column=column, picture=picture))
+    filled = {(number.table, number.row, number.column) for number in numbers}
+    words = {
+        entry.place: cutting(sheet.crop(_with_margin(entry)))
+        for line in lines for entry in line
+        if pictures and entry.place and entry.place not in filled and entry.share(Role.WORD) > 0.5
+    }  # fmt: skip
+    return Page(scan.source, scan.page, layout.tables, numbers, words=words)
+
+
+def _readings(
+    wanted: list[tuple[int, Entry]], sheet: Sheet, model: ReaderModel
+) -> Iterator[tuple[int, Entry, Reading]]:
+    """A cell's parts are read in its place, unless they are a whole number and the two storeys of a half."""
+    readings = recognise([sheet.crop(entry.window, entry.rise) for _, entry in wanted], model)
+    parted = [
+        entry.parts if "½" not in reading.text else [] for (_, entry), reading in zip(wanted, readings, strict=True)
+    ]
+    of_parts = iter(recognise([sheet.crop(part.window, part.rise) for parts in parted for part in parts], model))
+    for (line, entry), reading, parts in zip(wanted, readings, parted, strict=True):
+        yield from [(line, part, next(of_parts)) for part in parts] or [(line, entry, reading)]
+
+
+def _with_margin(entry: Entry) -> Box:
+    (left, top, right, bottom), margin = entry.box, entry.blots[0].size / 4
+    return left - margin, top - margin, right + margin, bottom + margin
+
+
+def _worth_a_look(entry: Entry, sheet: Sheet) -> bool:
+    left, top, right, bottom = entry.box
+    if entry.blots:
+        return entry.share(Role.WORD) < PLAIN_WORD or right - left < 2.5 * entry.blots[0].size
+    # A cell in which the finder saw nothing, unless its middle is plain paper.
+    across, down = (right - left) / 4, (bottom - top) / 4
+    middle = sheet.crop((left + across, top + down, right - across, bottom - down))
+    return right - left > (bottom - top) / 3 and bool(middle.min() < 0.85 * middle.mean())
+
+
+def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]:
+    """Nothing for a word or for dirt. Outside tables, one dash between digits parts two numbers."""
+    left, top, right, bottom = entry.box
+    unreadable = reading.text in (UNREADABLE, "")
+    if unreadable and (entry.share(Role.WORD) > 0.5 or max((blot.score for blot in entry.blots), default=0) < FAINT):
+        return
+    if not entry.blots and reading.text == "1" and reading.box[2] - reading.box[0] > 0.7 * (right - left):
+        return  # the cell is struck out from corner to corner
+    if entry.place or not TWO_NUMBERS.fullmatch(reading.text):
+        yield reading, entry.box
+        return
+    dash = left + (right - left) * (reading.text.index("-") + 0.5) / len(reading.text)
+    for side, box in enumerate([(left, top, dash, bottom), (dash, top, right, bottom)]):
+        texts: dict[str, float] = {}
+        for text, probability in reading.texts.items():
+            if text.count("-") == 1:
+                part = text.split("-")[side]
+                texts[part] = texts.get(part, 0) + probability
+        yield Reading(texts, box), box
+
+
+def _doubts(entry: Entry, text: str, sheet: Sheet) -> list[str]:
+    applies = {
+        "turn": sheet.may_be_turned(text),
+        "dash": text.startswith("-") and entry.crowded,
+        "word": entry.share(Role.WORD) > 0.85,
+        "faint": max((blot.score for blot in entry.blots), default=0) < FAINT,
+    }
+    return entry.doubts + [DOUBTS[name] for name in applies if applies[name]]
