@@ -11,6 +11,7 @@ def files(tmp_path, monkeypatch, sample, model_file, mnist, save):
             (tmp_path / f"{name}{source.suffix}").write_bytes(part)
     (tmp_path / "misspelt.toml").write_text("[schedule]\nepocs = 3\n")
     (tmp_path / "broken.toml").write_text("[schedule\n")
+    (tmp_path / "cut.pdf").write_bytes(b"%PDF-1.7\n1 0 obj")
     (tmp_path / "letter.docx").write_text("hi")
     (tmp_path / "nothing").mkdir()
     return {path: path.read_bytes() for path in tmp_path.glob("*.*")}
@@ -41,6 +42,13 @@ def files(tmp_path, monkeypatch, sample, model_file, mnist, save):
         ("read cut.png", 1, "truncated"),
         ("read text.png", 1, "text.png: not a picture"),
         ("read good.png --format json -o a.csv", 2, "its suffix says csv"),
+        ("read cut.pdf -o a.xlsx", 1, "cut.pdf: the PDF is damaged"),
+        ("read good.png --max-error 5", 2, "such as 0.01"),
+        ("read good.png --form gone.toml", 1, "gone.toml: no such file"),
+        ("form good.png -o a.toml", 1, "no ruled cells"),
+        ("cover 10 0 -o a.toml", 2, "above 0"),
+        ("cover 10 nan -o a.toml", 2, "above 0"),
+        ("cover 10 -o broken.toml", 2, "this file exists"),
         ("reed good.png", 2, "reed"),
     ],
 )

@@ -1,5 +1,7 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 import inkdigit
@@ -35,7 +37,7 @@ def test_the_box_is_in_the_pixels_of_a_large_photo(save, tmp_path):
     page[300:900, 1200:1240] = 20
     number = only(save(tmp_path / "a.jpg", page))
     assert number.text == "1"
-    assert number.box == pytest.approx((1200, 300, 40, 600), abs=40)
+    assert number.box == pytest.approx((1200, 300, 40, 600), abs=10)
 
 
 @pytest.mark.parametrize("noise", [0, 4])
@@ -58,6 +60,17 @@ def test_a_users_own_model_accepts_most_digits_and_flags_its_mistakes(mnist, mod
     accepted = [n.value == label for n, label in zip(numbers, mnist.y_test, strict=True) if not n.needs_review]
     assert len(accepted) > 300
     assert accepted.count(False) <= 2
+
+
+@given(st.integers(0, 10**6), st.sampled_from(["auto", "number", "page", "table"]))
+def test_any_picture_gives_boxes_within_it(seed, layout):
+    random = np.random.default_rng(seed)
+    rows, columns = np.exp(random.uniform(0, 6.3, 2)).astype(int).tolist()
+    coarse = random.integers(0, 256, random.integers(1, 60, 2), np.uint8)
+    picture = np.asarray(Image.fromarray(coarse).resize((columns, rows), int(random.choice([0, 3]))))
+    for x, y, width, height in (number.box for number in inkdigit.read(picture, layout=layout)[0].numbers):
+        assert 0 <= x < x + width <= columns
+        assert 0 <= y < y + height <= rows
 
 
 def test_reading_needs_no_network(mnist, monkeypatch):

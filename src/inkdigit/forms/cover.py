@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import io
+import math
 from collections.abc import Sequence
 
 from inkdigit.errors import UsageError
@@ -61,7 +62,11 @@ def exam_cover(
     title: str, marks: Sequence[float], digits: int, step: float, paper: str
 ) -> tuple[bytes, list[FormField]]:
     """A PDF, and its fields. `marks` are the questions' maxima."""
-    if not (1 <= len(marks) <= MOST_QUESTIONS and min(marks) > 0 and 1 <= digits <= MOST_DIGITS and step > 0):
+    if not (
+        1 <= len(marks) <= MOST_QUESTIONS
+        and 1 <= digits <= MOST_DIGITS
+        and all(0 < x < math.inf for x in (*marks, step))
+    ):
         raise UsageError(
             f"a cover has 1 to {MOST_QUESTIONS} questions and 1 to {MOST_DIGITS} id digits; marks and step are above 0"
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 import tomli_w
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from inkdigit.errors import InkdigitError
 from inkdigit.files import read_text
@@ -31,6 +31,11 @@ class FormField(BaseModel):
     unique: bool = False
     roster: str = ""
     roster_column: str = ""  # the field's name if empty
+
+    @field_validator("kind", mode="before")
+    @classmethod
+    def _in_any_case(cls, kind: object) -> object:
+        return kind.strip().lower() if isinstance(kind, str) else kind
 
     @model_validator(mode="after")
     def _is_possible(self) -> Self:

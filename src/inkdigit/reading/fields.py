@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from inkdigit.images.decoding import Picture
+import cv2
+import numpy as np
+
+from inkdigit.images.decoding import Picture, Pixels
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel, shipped
 from inkdigit.reading.grouping import WIDEST_JOIN, entries_of, window
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.lines import around, in_lines
 from inkdigit.reading.page import Number
-from inkdigit.reading.recognising import Reading, is_small, recognise
+from inkdigit.reading.recognising import Box, Reading, is_small, recognise
 from inkdigit.reading.straighten import as_it_lies
 
 LOOSE_FROM = 128  # pixels high; in a larger picture the writing may be too small for the recogniser to see
@@ -20,12 +23,24 @@ def read_fields(pictures: Sequence[Picture], model: ReaderModel, judge: Judge) -
     """A number for each picture, or None where it is blank."""
     numbers = []
     for picture, reading in zip(pictures, recognise([picture.pixels for picture in pictures], model), strict=True):
-        number = judge.number(reading, picture.rectangle(reading.box))
+        number = judge.number(reading, picture.rectangle(_snug(picture.pixels, reading.box)))
         if len(picture.pixels) >= LOOSE_FROM and _may_be_lost(reading, picture, number):
             faint = not reading.text or (UNREADABLE in reading.text and is_small(reading.box, picture.pixels.shape))
             number = _search(picture, model, judge) or (None if faint else number)
         numbers.append(number)
     return numbers
+
+
+def _snug(grey: Pixels, box: Box) -> Box:
+    """The recogniser's box is good to a pixel or two of its strip, which is many in a large picture."""
+    if len(grey) < LOOSE_FROM:
+        return box
+    margin = len(grey) / 12
+    left, top = max(int(box[0] - margin), 0), max(int(box[1] - margin), 0)
+    near = grey[top : int(box[3] + margin) + 1, left : int(box[2] + margin) + 1]
+    away = cv2.absdiff(near, np.full_like(near, np.median(near[::4, ::4])))
+    x, y, width, height = cv2.boundingRect((away > away.max() // 2).view(np.uint8))
+    return (left + x, top + y, left + x + width, top + y + height) if width else box
 
 
 def _may_be_lost(reading: Reading, picture: Picture, number: Number | None) -> bool:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.cuttings import cutting
+from inkdigit.reading.finding import SURE
 from inkdigit.reading.grouping import Entry
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.layout import Layout
@@ -16,12 +17,13 @@ from inkdigit.reading.regrouping import regrouped
 from inkdigit.reading.scans import Scan
 from inkdigit.reading.straighten import Sheet
 
-PLAIN_WORD = 0.9  # an entry this much like a word, and several letters long, is not shown to the recogniser
+PLAIN_WORD = 0.93  # a loose entry this much like a word, and several letters long, is not shown to the recogniser
 FAINT = 0.5  # finder's score under which ink may be dirt or show-through
 TWO_NUMBERS = re.compile(r"[^-]*\d-\d[^-]*")
 DOUBTS = {
     "turn": "the page may be turned",
     "word": "it may be a word",
+    "count": "more is written than was read",
     "faint": "the ink is faint",
     "dash": "the dash may not be a sign",
 }
@@ -34,7 +36,7 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
     line_numbers: dict[int, int] = {}
     for line, entry, whole in _readings(wanted, sheet, model):
         for reading, box in _numbers_in(entry, whole):
-            doubts = _doubts(entry, reading.text, sheet)
+            doubts = _doubts(entry, reading.text, whole.text, sheet)
             if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
                 table, row, column = entry.place or (None, None, None)
                 line_number = line_numbers.setdefault(line, len(line_numbers))
@@ -70,7 +72,7 @@ def _with_margin(entry: Entry) -> Box:
 def _worth_a_look(entry: Entry, sheet: Sheet) -> bool:
     left, top, right, bottom = entry.box
     if entry.blots:
-        return entry.share(Role.WORD) < PLAIN_WORD or right - left < 2.5 * entry.blots[0].size
+        return bool(entry.place) or entry.share(Role.WORD) < PLAIN_WORD or right - left < 2.5 * entry.blots[0].size
     # A cell in which the finder saw nothing, unless its middle is plain paper.
     across, down = (right - left) / 4, (bottom - top) / 4
     middle = sheet.crop((left + across, top + down, right - across, bottom - down))
@@ -85,6 +87,8 @@ def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]
         return
     if not entry.blots and reading.text == "1" and reading.box[2] - reading.box[0] > 0.7 * (right - left):
         return  # the cell is struck out from corner to corner
+    if not reading.text and _plain_digits(entry):
+        reading = Reading({UNREADABLE: 1}, reading.box)  # what the finder is sure of must not vanish
     if entry.place or not TWO_NUMBERS.fullmatch(reading.text):
         yield reading, entry.box
         return
@@ -98,11 +102,16 @@ def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]
         yield Reading(texts, box), box
 
 
-def _doubts(entry: Entry, text: str, sheet: Sheet) -> list[str]:
+def _plain_digits(entry: Entry) -> int:
+    return sum(min(blot.score, blot.roles[Role.DIGIT]) > SURE for blot in entry.blots)
+
+
+def _doubts(entry: Entry, text: str, whole: str, sheet: Sheet) -> list[str]:
     applies = {
         "turn": sheet.may_be_turned(text),
         "dash": text.startswith("-") and entry.crowded,
         "word": entry.share(Role.WORD) > 0.85,
+        "count": 0 < len(text) + 2 * text.count("½") < _plain_digits(entry) and not TWO_NUMBERS.fullmatch(whole),
         "faint": max((blot.score for blot in entry.blots), default=0) < FAINT,
     }
     return entry.doubts + [DOUBTS[name] for name in applies if applies[name]]

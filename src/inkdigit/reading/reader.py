@@ -24,7 +24,7 @@ from inkdigit.reading.values import Decimal
 Kind = Literal["auto", "number", "page", "table"]
 SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
 SMALL_CROP = (64, 200)  # under `auto`, a picture within this height and width is one field
-TIGHT = 0.25  # and so is one with a single entry that fills this share of its height
+LARGE_CROP, TIGHT = 256, 0.25  # and so is one up to this height with a single entry that fills this share of it
 
 
 class Reader:
@@ -91,7 +91,8 @@ class Reader:
         sheet = straighten(scan.picture.pixels, shipped("finder"), self.model)
         layout = lay_out(sheet, self.layout)
         entries = [entry for line in layout.lines for entry in line]
-        fills = all(entry.box[3] - entry.box[1] > TIGHT * rows for entry in entries)
-        if auto and len(entries) < 2 and fills and not sheet.turned and (entries or rows < 4 * SMALL_CROP[0]):
+        tight = auto and len(entries) < 2 and all(entry.box[3] - entry.box[1] > TIGHT * rows for entry in entries)
+        if tight and rows < LARGE_CROP and not sheet.turned:
             return scan
-        return read_sheet(scan, sheet, layout, self.model, self.judge, self.pictures)
+        page = read_sheet(scan, sheet, layout, self.model, self.judge, self.pictures)
+        return scan if tight and entries and not page.numbers else page  # a word alone is flagged, not passed over
