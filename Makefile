@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 PIP := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test
+.PHONY: demo test test-browser
 
 demo: .venv/reader.installed
 	$(BIN)/inkdigit read examples/page.jpg
@@ -13,6 +14,10 @@ test: .venv/dev.installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest
+
+test-browser: .venv/dev.installed
+	command -v chromium || { $(ROOT) apt-get update && $(ROOT) apt-get install --yes --no-install-recommends chromium; }
+	$(BIN)/pytest -m browser
 
 .venv/reader.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -102,6 +102,16 @@ def non_numbers():
 
 
 @table
+def adapting():
+    return stored_table("adapting")
+
+
+@table
+def server():
+    return stored_table("server")
+
+
+@table
 def covers():
     return stored_table("covers")
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inkdigit.forms.schema import read_form_file
 from inkdigit.images.decoding import decode_pages
@@ -28,7 +28,8 @@ COVERS = [
 
 
 def photograph(paper: np.ndarray, name: str, seed: int, side: int) -> None:
-    Image.fromarray(askew(paper, Chance(seed), turn=5, side=side)).save(ROOT / "examples" / name, quality=70)
+    grey = ImageOps.autocontrast(Image.fromarray(askew(paper, Chance(seed), turn=5, side=side)), (0, 2))
+    ImageOps.colorize(grey, "#2b2320", "#fbf8f0", "#9a8c7e").save(ROOT / "examples" / name, quality=70)
 
 
 if __name__ == "__main__":
@@ -45,7 +46,7 @@ if __name__ == "__main__":
     for column, heading in enumerate(LOGBOOK[0]):
         ImageDraw.Draw(image).text((180 + 210 * column, 120), heading, 30, ImageFont.load_default(34), "mm")
     writer.table(page := np.array(image), [[""] * 4, *LOGBOOK[1:]], 75, 75, (210, 90))
-    photograph(page, "logbook.jpg", 3, 1100)
+    photograph(page, "logbook.jpg", 6, 1100)
 
     for number, texts in enumerate(COVERS, 1):
         page = next(decode_pages(ROOT / "examples/exam.pdf", "exam.pdf", 3000, grey=True)).pixels

@@ -2,6 +2,11 @@
 
 from importlib.util import find_spec
 
+EXTRAS = {
+    "train": ("torch", "sklearn", "onnx", "safetensors", "matplotlib"),
+    "web": ("fastapi", "uvicorn", "python_multipart", "segno", "platformdirs"),
+}
+
 
 class InkdigitError(ValueError):
     """An input that cannot be used, or a run that cannot go on."""
@@ -19,6 +24,10 @@ class InkdigitWarning(UserWarning):
     """The run finished, but not in the way that was asked for."""
 
 
-def require_train_extra(job: str) -> None:
-    if not all(map(find_spec, ("torch", "sklearn", "onnx", "safetensors", "matplotlib"))):
-        raise InkdigitError(f"{job} needs extra packages: in inkdigit's folder, run pip install '.[train]'")
+def require_extra(extra: str, job: str) -> None:
+    if not has_extra(extra):
+        raise InkdigitError(f"{job} needs extra packages: in inkdigit's folder, run pip install '.[{extra}]'")
+
+
+def has_extra(extra: str) -> bool:
+    return all(map(find_spec, EXTRAS[extra]))

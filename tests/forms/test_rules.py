@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import xlsxwriter
 from hypothesis import given
@@ -21,7 +20,7 @@ ROSTER = Roster([], {name: name for name in IDS}, {name: [] for name in IDS})
 
 
 def term(texts, sign=1, **rules):
-    field, filled = FormField(name="a", box=BOX, **rules), Filled(Reading(texts, BOX), np.zeros((9, 9), np.uint8), [])
+    field, filled = FormField(name="a", box=BOX, **rules), Filled(Reading(texts, BOX), [])
     return Term(field, filled, checked(field, filled, BOX, JUDGE, ROSTER), sign)
 
 

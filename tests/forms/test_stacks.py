@@ -47,7 +47,7 @@ def test_pages_between_covers_are_passed_over_and_counted(cli, exam, fill, write
     pages = [json.loads(line) for line in result.out.splitlines()]
     assert (result.status, [page["page"] for page in pages]) == (0, [1, 4])
     assert "2 of 4 pages are the form; 2 passed over" in result.err
-    assert [page["numbers"][0]["reasons"] for page in pages] == [["on 2 pages"]] * 2
+    assert [page["numbers"][0]["reasons"] for page in pages] == [["also on another page"]] * 2
     assert pages[0]["roster"] == {"Name": "=first"}
 
 
@@ -58,7 +58,7 @@ def test_a_page_of_another_form_is_reported(cli, exam, fill, save, tmp_path, oth
     save(tmp_path / "a.png", askew(fill(tmp_path / "other.toml", *texts), Chance(0)))
     result = cli("read", tmp_path / "a.png", "--form", exam)
     assert (result.status, result.out) == (1, "")
-    assert "a.png: not the form of" in result.err
+    assert "a.png: not the form exam.toml" in result.err
 
 
 @pytest.mark.parametrize("tone", [120, 250])

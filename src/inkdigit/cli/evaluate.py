@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from inkdigit.cli.messages import report_problems
-from inkdigit.errors import InkdigitError, require_train_extra
+from inkdigit.errors import InkdigitError, require_extra
 from inkdigit.files import check_output, replace_file
 
 
@@ -38,7 +38,7 @@ def evaluate(
 
     check_output(report, (".html", ".htm"))
     if report:
-        require_train_extra("a report")
+        require_extra("train", "a report")
     classifier, scored, status = load(model), [], 0
     for source in data:
         try:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError, Parameter
 
-from inkdigit.cli import cover, evaluate, form, predict, read, show, suggest, sweep, train
+from inkdigit.cli import adapt, cover, evaluate, form, predict, read, serve, show, suggest, sweep, train
 from inkdigit.cli.messages import say
 from inkdigit.errors import InkdigitError, UsageError
 
@@ -19,7 +19,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-READING = (read.read, form.form, cover.cover)
+READING = (read.read, form.form, cover.cover, serve.serve, adapt.adapt)
 TRAINING = (train.train, evaluate.evaluate, predict.predict, sweep.sweep, suggest.suggest, show.show)
 for command in (*READING, *TRAINING):
     app.command(command)

@@ -31,6 +31,14 @@ def fit_trust(sets: Mapping[str, Outcomes]) -> Trust:
     return Trust(slope=slope, shift=shift, thresholds=thresholds, data=", ".join(sets))
 
 
+def shifted(trust: Trust, odds: Floats, accuracy: float) -> Trust:
+    """Moved so that the mean confidence in these readings is the accuracy. Few readings can tell no more."""
+    shifts = trust.shift + np.linspace(-4, 1, 101)
+    means = _sigmoid(trust.slope * odds + shifts[:, None]).mean(1)
+    changes = {"shift": round(float(np.interp(accuracy, means, shifts)), 4), "data": f"{trust.data}, then a user's own"}
+    return trust.model_copy(update=changes)
+
+
 def _sigmoid(odds: Floats) -> Floats:
     return 0.5 + 0.5 * np.tanh(odds / 2)
 

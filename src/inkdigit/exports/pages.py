@@ -22,7 +22,7 @@ COLUMNS = (
     "row",
     "column",
 )
-PICTURES = ("picture", "words")
+PICTURES = ("picture", "words", "cells")
 ONLY_WITH_FORMS = ("suggestion", "note", "roster")
 
 

@@ -101,10 +101,12 @@ class _Book:
                 for row in range(top, top + table["rows"]):
                     sheet.set_row_pixels(row, TABLE_CELL[1])
                 self.write(sheet, top, widest + 1, f"{page.source}, page {page.page}", self.faint)
-                numbers = (number for number in page.numbers if number.table == index)
+                numbers = sorted((n for n in page.numbers if n.table == index), key=lambda n: (n.row, n.column))
                 for (row, column), cell in groupby(numbers, lambda number: (number.row or 0, number.column or 0)):
                     self.put(sheet, top + row, column, page, held := list(cell))
-                    if held[0].picture and held[0].confidence < MERE_GUESS:  # it may be a heading or a name
+                    if (
+                        held[0].picture and held[0].needs_review and held[0].confidence < MERE_GUESS
+                    ):  # it may be a heading or a name
                         _insert(sheet, top + row, column, held[0].picture, (TABLE_CELL[0] * 2 // 3, TABLE_CELL[1]))
                 for (table_index, row, column), picture in page.words.items():
                     if table_index == index:

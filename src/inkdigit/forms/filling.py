@@ -22,7 +22,6 @@ FILLER = "the first box is crossed out"
 @dataclass(frozen=True)
 class Filled:
     reading: Reading  # its box is in the aligned page
-    crop: Pixels
     boxes: list[dict[str, float]]  # what each box of a comb may hold
     doubts: list[str] = field(default_factory=list)
 
@@ -30,16 +29,16 @@ class Filled:
 def read_filled(page: Aligned, fields: Sequence[FormField], model: ReaderModel) -> list[Filled | None]:
     """None for a field that cannot be seen."""
     windows = [_windows(box, field.boxes) if box else [] for box, field in zip(page.boxes, fields, strict=True)]
-    readings = iter(recognise([_crop(page.grey, window) for field in windows for window in field], model))
+    readings = iter(recognise([crop(page.grey, window) for field in windows for window in field], model))
     filled: list[Filled | None] = []
     for box, parts in zip(page.boxes, windows, strict=True):
         texts = [next(readings).texts for _ in parts]
         if box is None:
             filled.append(None)
         elif len(texts) == 1:
-            filled.append(Filled(Reading(texts[0], box), _crop(page.grey, parts[0]), []))
+            filled.append(Filled(Reading(texts[0], box), []))
         else:
-            filled.append(_joined([_one_character(options) for options in texts], box, _crop(page.grey, box)))
+            filled.append(_joined([_one_character(options) for options in texts], box))
     return filled
 
 
@@ -51,7 +50,7 @@ def _windows(box: Box, count: int) -> list[Box]:
     ]
 
 
-def _crop(grey: Pixels, box: Box) -> Pixels:
+def crop(grey: Pixels, box: Box) -> Pixels:
     left, top = min(max(int(box[0]), 0), grey.shape[1] - 1), min(max(int(box[1]), 0), len(grey) - 1)
     return grey[top : max(math.ceil(box[3]), top + 1), left : max(math.ceil(box[2]), left + 1)]
 
@@ -63,7 +62,7 @@ def _one_character(texts: dict[str, float]) -> dict[str, float]:
     return {text: weight / total for text, weight in weights.items()}
 
 
-def _joined(boxes: list[dict[str, float]], box: Box, crop: Pixels) -> Filled:
+def _joined(boxes: list[dict[str, float]], box: Box) -> Filled:
     likeliest = [max(options, key=options.__getitem__) for options in boxes]
     # On tally sheets the unused boxes before a number are crossed.
     fillers = next((index for index, text in enumerate(likeliest) if text != UNREADABLE), 0)
@@ -75,4 +74,4 @@ def _joined(boxes: list[dict[str, float]], box: Box, crop: Pixels) -> Filled:
                 longer[text + character] = longer.get(text + character, 0) + so_far * probability
         texts = dict(sorted(longer.items(), key=lambda item: -item[1])[:BEAM])
     gap = " " in "".join(text or " " for text in likeliest).strip()
-    return Filled(Reading(texts, box), crop, boxes[fillers:], [FILLER] * bool(fillers) + [EMPTY_BOX] * gap)
+    return Filled(Reading(texts, box), boxes[fillers:], [FILLER] * bool(fillers) + [EMPTY_BOX] * gap)

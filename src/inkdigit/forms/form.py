@@ -19,6 +19,10 @@ class Form:
     roster: Roster | None
     files: list[Path]  # all that it was loaded from
 
+    @property
+    def name(self) -> str:
+        return self.files[0].name
+
 
 def load_form(path: PathLike) -> Form:
     stored = read_form_file(Path(path))

@@ -95,10 +95,10 @@ def read_form_file(path: Path) -> FormFile:
     try:
         return FormFile.model_validate(table)
     except ValidationError as error:
-        raise InkdigitError(f"{path}: {_explain(error)}") from None
+        raise InkdigitError(f"{path}: {explain(error)}") from None
 
 
-def _explain(error: ValidationError) -> str:
+def explain(error: ValidationError) -> str:
     first = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")  # a misspelling comes first
     place = list(first["loc"])
     where = f"field {int(place[1]) + 1}: " if len(place) > 1 and place[0] == "field" else ""

@@ -5,7 +5,7 @@ import numpy as np
 
 from inkdigit.images.decoding import Pixels, resize
 
-HEIGHT, WIDEST = 64, 480
+HEIGHT, WIDEST = 80, 640
 
 
 def cutting(crop: Pixels) -> bytes:

@@ -22,7 +22,9 @@ class Number:
     field: str | None = None
     suggestion: str | None = None  # the likeliest text that would satisfy a form's broken rule
     note: str | None = None  # how a form's rule settled a doubt
-    picture: bytes | None = dataclasses.field(default=None, repr=False, compare=False)  # a PNG, for a workbook
+    picture: bytes | None = dataclasses.field(
+        default=None, repr=False, compare=False
+    )  # a PNG, for a workbook or a review
 
     def flagged(self, *reasons: str) -> Self:
         return replace(self, needs_review=bool(self.reasons or reasons), reasons=[*self.reasons, *reasons])
@@ -39,5 +41,6 @@ class Page:
     tables: list[dict[str, int]]
     numbers: list[Number]
     roster: dict[str, str] | None = None  # the other columns of the page's id
-    # PNGs of the cells that hold words, by table, row and column; for a workbook
+    # PNGs of the cells that hold words, by table, row and column; for a workbook or a review
     words: dict[tuple[int, int, int], bytes] = dataclasses.field(default_factory=dict, repr=False, compare=False)
+    cells: dict[tuple[int, int, int], Rectangle] = dataclasses.field(default_factory=dict, repr=False, compare=False)

@@ -40,7 +40,7 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
             if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
                 table, row, column = entry.place or (None, None, None)
                 line_number = line_numbers.setdefault(line, len(line_numbers))
-                picture = cutting(sheet.crop(entry.window, entry.rise)) if pictures and number.needs_review else None
+                picture = cutting(sheet.crop(entry.window, entry.rise)) if pictures else None
                 numbers.append(replace(number, line=line_number, table=table, row=row, column=column, picture=picture))
     filled = {(number.table, number.row, number.column) for number in numbers}
     words = {
@@ -48,7 +48,9 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
         for line in lines for entry in line
         if pictures and entry.place and entry.place not in filled and entry.share(Role.WORD) > 0.5
     }  # fmt: skip
-    return Page(scan.source, scan.page, layout.tables, numbers, words=words)
+    entries = (entry for line in lines for entry in line if pictures)
+    cells = {entry.place: scan.picture.rectangle(sheet.in_picture(entry.window)) for entry in entries if entry.place}
+    return Page(scan.source, scan.page, layout.tables, numbers, words=words, cells=cells)
 
 
 def _readings(

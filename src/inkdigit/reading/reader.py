@@ -38,7 +38,7 @@ class Reader:
         max_error: float = MAX_ERROR,
         pictures: bool = False,
     ) -> None:
-        """With `pictures`, flagged numbers and cells of words come with a small picture each."""
+        """With `pictures`, numbers and cells of words come with a small picture each, and cells with their places."""
         if layout not in get_args(Kind):
             raise UsageError(f"layout must be {' or '.join(get_args(Kind))}, not {layout}")
         if decimal not in ("point", "comma", None):
@@ -69,7 +69,7 @@ class Reader:
         return [self._page_of(item, next(numbers)) if isinstance(item, Scan) else item for item in whole]
 
     def _page_of(self, scan: Scan, number: Number | None) -> Page:
-        if number and number.needs_review and self.pictures:
+        if number and self.pictures:
             number = replace(number, picture=cutting(scan.picture.pixels))
         return Page(scan.source, scan.page, [], [number] if number else [])
 

@@ -1,5 +1,5 @@
 """Everything that needs torch: networks, the loop, few labels, bags, sweeps and the estimator."""
 
-from inkdigit.errors import require_train_extra
+from inkdigit.errors import require_extra
 
-require_train_extra("training")
+require_extra("train", "training")

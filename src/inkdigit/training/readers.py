@@ -27,8 +27,13 @@ class Lessons(Protocol):
 
 
 def train_network(
-    recipe: ReaderRecipe, lessons: Lessons, stage: Stage, start: Mapping[str, Tensor] | None = None
+    recipe: ReaderRecipe,
+    lessons: Lessons,
+    stage: Stage,
+    start: Mapping[str, Tensor] | None = None,
+    settled: bool = False,
 ) -> tuple[nn.Sequential, list[Point]]:
+    """If `settled`, batch norm keeps the statistics of `start` throughout."""
     schedule, bfloat16 = recipe.schedule, recipe.precision == "auto" and has_bfloat16(stage.device)
     with training_mode(stage.device):
         seed_torch(stage.seed, stage.device)
@@ -40,7 +45,7 @@ def train_network(
             network.load_state_dict(start, strict=False)
         network.to(stage.device)
         optimiser = Optimiser(recipe.optimiser, network, network[-1], bfloat16, schedule.further if start else 1)
-        settle_from = max((1 - SETTLING) * schedule.steps, 0 if start else SETTLE_AFTER)
+        settle_from = 0 if settled else max((1 - SETTLING) * schedule.steps, 0 if start else SETTLE_AFTER)
 
         def objective(step: int) -> tuple[Tensor, Tensor]:
             if step >= settle_from and network.training:

@@ -1,0 +1,1 @@
+"""Fine-tunes the recogniser on a user's crops, pages and corrections."""

@@ -1,0 +1,110 @@
+"""The routes that read a picture and keep nothing."""
+
+import base64
+import os
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, TypeVar
+
+import anyio
+from fastapi import APIRouter, File, Form, Response, UploadFile
+
+from inkdigit.errors import InkdigitError, UsageError
+from inkdigit.exports.annotations import labelled
+from inkdigit.exports.pages import as_json
+from inkdigit.forms.drafting import draft_fields
+from inkdigit.forms.form import load_form
+from inkdigit.forms.stack import read_stack
+from inkdigit.images.decoding import Picture, decode_pages
+from inkdigit.reading.judging import MAX_ERROR
+from inkdigit.reading.page import Page
+from inkdigit.reading.reader import SIDE, Kind, Reader
+from inkdigit.reading.recognising import recognise
+from inkdigit.reading.scans import Upload
+from inkdigit.reading.values import Decimal
+from inkdigit.web.desk import Desk
+from inkdigit.web.shelf import unpack
+
+ALTERNATIVES = 5
+Outcome = TypeVar("Outcome")
+
+
+def taken(file: UploadFile) -> Upload:
+    """Its name is only ever shown, and never used as a path."""
+    return Upload((file.filename or "upload").encode(errors="replace").decode(), file.file.read())
+
+
+def reading_routes(desk: Desk) -> APIRouter:
+    router = APIRouter(prefix="/api", tags=["reading"])
+    # Reading has threads of its own, so a queue of heavy requests leaves the light ones theirs.
+    turns = anyio.CapacityLimiter(max(2, min(os.cpu_count() or 1, 4)))
+
+    async def in_turn(job: Callable[[], Outcome]) -> Outcome:
+        return await anyio.to_thread.run_sync(job, limiter=turns)
+
+    def first_page(file: UploadFile) -> Picture:
+        name, content = taken(file)
+        return next(decode_pages(content, name, SIDE, grey=True))
+
+    @router.post("/read", response_model=None, responses={200: {"model": list[Page]}})
+    async def read(
+        file: UploadFile,
+        layout: Annotated[Kind, Form()] = "auto",
+        decimal: Annotated[Decimal | None, Form()] = None,
+        max_error: Annotated[float, Form()] = MAX_ERROR,
+        form: Annotated[
+            UploadFile | str | None, File(description="The name of a form on the server, or a form file")
+        ] = None,
+        attachment: Annotated[
+            list[UploadFile] | None, File(description="The picture and roster that a form file names")
+        ] = None,
+    ) -> Response:
+        """The pages of a picture or PDF, as `inkdigit read --format json` gives them."""
+
+        def job() -> str:
+            reader, upload = Reader(layout, desk.model, decimal, max_error), taken(file)
+            if not form:
+                outcomes = list(reader.read_all([upload], jobs=1))
+            else:
+                with TemporaryDirectory() as folder:
+                    if isinstance(form, str):
+                        loaded = desk.shelf.form(desk.shelf.key_of(form))
+                    else:
+                        loaded = load_form(
+                            unpack(_table(taken(form)), list(map(taken, attachment or ())), Path(folder))
+                        )
+                stack = read_stack([upload], loaded, reader, jobs=1)
+                outcomes = [*stack.problems, *stack.pages]
+            for problem in (outcome for outcome in outcomes if isinstance(outcome, InkdigitError)):
+                raise problem
+            return f"[{','.join(as_json(page for page in outcomes if isinstance(page, Page)))}]"
+
+        return Response(await in_turn(job), media_type="application/json")
+
+    @router.post("/alternatives")
+    async def alternatives(file: UploadFile) -> list[tuple[str, float]]:
+        """The likeliest texts of one field, with their probabilities. A ? stands for what is no number."""
+        (reading,) = await in_turn(lambda: recognise([first_page(file).pixels], desk.model))
+        return sorted(reading.texts.items(), key=lambda item: -item[1])[:ALTERNATIVES]
+
+    @router.post("/draft")
+    async def draft(file: UploadFile) -> dict[str, Any]:
+        """A form's picture, straightened, as a JPEG in Base64; and a field for each of its cells."""
+
+        def job() -> dict[str, Any]:
+            pixels = first_page(file).pixels
+            fields, level = draft_fields(Picture(pixels, (pixels.shape[1], len(pixels))))
+            return {"picture": base64.b64encode(labelled(level, [])).decode(), "size": level.size, "fields": fields}
+
+        return await in_turn(job)
+
+    return router
+
+
+def _table(upload: Upload) -> dict[str, Any]:
+    try:
+        return tomllib.loads(upload.content.decode("utf-8-sig"))
+    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
+        raise UsageError(f"{upload.name}: not valid TOML: {error}") from None
