@@ -1,4 +1,7 @@
-"""The server's response times, and its memory under load: python benchmarks/server.py. Linux only; it needs Chromium."""
+"""The server's response times, and its memory under load: python benchmarks/server.py
+
+Linux only; it needs Chromium.
+"""
 
 import io
 import re

@@ -2,11 +2,13 @@ import gzip
 import json
 
 import numpy as np
+import onnxruntime
 import pytest
 import torch
 from PIL import ImageFont
 
 import inkdigit
+from inkdigit.images.fields import even_light, strip
 from inkdigit.models.readers import SHIPPED, load_any
 from inkdigit.recipes.sections import ReaderNetwork
 from inkdigit.synthesis.glyphs import shapes
@@ -54,12 +56,15 @@ def test_the_shipped_recogniser_trains_further_and_still_reads(cli, folder, writ
 
 
 @pytest.mark.parametrize("task", SHIPPED)
-def test_the_file_agrees_with_torch(task):
+def test_the_file_and_its_twin_agree_with_torch(task, writer, paper):
     model, network = load_any(SHIPPED[task]), reader_network(ReaderNetwork(kind=task)).eval()
     network.load_state_dict(stored_weights(model.content)[0], strict=False)
-    pictures = np.random.default_rng(0).integers(40, 200, (3, 32, 80), np.uint8)
+    writer.write(picture := paper(160, 60), "382", 20, 10, 36)
+    pictures = (strip(picture) if task == "recogniser" else even_light(picture, 16))[None]
     expected = network(as_input(torch.from_numpy(pictures))).permute(0, 2, 3, 1).numpy(force=True)
-    np.testing.assert_allclose(model.run(pictures), expected, atol=2e-3)
+    (floats,) = onnxruntime.InferenceSession(model.content).run(None, {"inputs": pictures})
+    np.testing.assert_allclose(floats, expected, atol=2e-3)
+    assert 0 < np.abs(model.run(pictures) - expected).mean() < 0.06 * expected.std()
 
 
 def test_readers_and_classifiers_are_not_mixed_up(cli, sample, model_file, tmp_path):

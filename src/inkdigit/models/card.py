@@ -12,7 +12,7 @@ from inkdigit.images.fields import HEIGHT
 from inkdigit.images.preparation import Preparation
 from inkdigit.models.outputs import FINDER_CHANNELS, RECOGNISER_CHANNELS
 
-CARD_KEY = "inkdigit"
+CARD_KEY, TWIN_KEY = "inkdigit", "inkdigit.int8"
 FORMAT_VERSION = 2  # the newest; a classifier needs only version 1
 
 

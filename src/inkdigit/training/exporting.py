@@ -4,6 +4,8 @@ The graph is written layer by layer, because torch's exporters fold batch norm a
 keeps its name, as `member0.body.3.weight`, so that the file can be trained further.
 """
 
+from base64 import b64encode
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,9 +14,11 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from inkdigit.models.card import CARD_KEY, Card, ReaderCard
+from inkdigit.images.decoding import Pixels
+from inkdigit.models.card import CARD_KEY, TWIN_KEY, Card, ReaderCard
 from inkdigit.training.heads import SVM_SHARPNESS
 from inkdigit.training.networks import Network
+from inkdigit.training.quantising import quantised
 from inkdigit.training.reader_networks import GREY, SPREAD, Residual
 
 OPSET, IR_VERSION = 17, 8  # old enough for other programs' runtimes
@@ -61,7 +65,8 @@ def export(networks: list[Network], card: Card) -> bytes:
     return _file(graph, inputs, output, card)
 
 
-def export_reader(network: nn.Sequential, card: ReaderCard) -> bytes:
+def export_reader(network: nn.Sequential, card: ReaderCard, samples: Iterable[Pixels]) -> bytes:
+    """With an 8-bit twin in its metadata, fitted to these batches of inputs."""
     graph = Graph()
     x = graph.add("Unsqueeze", graph.add("Cast", "inputs", to=TensorProto.FLOAT), graph.constant([1]))
     x = graph.add("Div", graph.add("Sub", x, graph.constant(np.float32(GREY))), graph.constant(np.float32(SPREAD)))
@@ -75,7 +80,8 @@ def export_reader(network: nn.Sequential, card: ReaderCard) -> bytes:
     output = helper.make_tensor_value_info(
         "outputs", TensorProto.FLOAT, ["n", rows[0] if rows else "rows", "columns", channels]
     )
-    return _file(graph, inputs, output, card)
+    content = _file(graph, inputs, output, card)
+    return _with_metadata(content, TWIN_KEY, b64encode(quantised(content, samples)).decode())
 
 
 def _file(graph: Graph, inputs: onnx.ValueInfoProto, output: onnx.ValueInfoProto, card: Card | ReaderCard) -> bytes:
@@ -90,8 +96,12 @@ def _file(graph: Graph, inputs: onnx.ValueInfoProto, output: onnx.ValueInfoProto
 
 
 def with_card(content: bytes, card: Card | ReaderCard) -> bytes:
+    return _with_metadata(content, CARD_KEY, card.model_dump_json())
+
+
+def _with_metadata(content: bytes, key: str, text: str) -> bytes:
     model = onnx.load_model_from_string(content)
-    helper.set_model_props(model, {CARD_KEY: card.model_dump_json()})
+    helper.set_model_props(model, {entry.key: entry.value for entry in model.metadata_props} | {key: text})
     return bytes(model.SerializeToString())
 
 

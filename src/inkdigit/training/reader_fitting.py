@@ -16,7 +16,7 @@ from inkdigit.training.checkpoints import Checkpoint
 from inkdigit.training.exporting import export_reader, stored_weights
 from inkdigit.training.hardware import choose_device
 from inkdigit.training.loop import Stage
-from inkdigit.training.readers import Lessons, train_network
+from inkdigit.training.readers import Lessons, samples, train_network
 from inkdigit.training.strips import Strips
 from inkdigit.training.tiles import Tiles
 
@@ -57,4 +57,4 @@ def fit_reader(
         data=tuple(dict.fromkeys((*(start.card.data if start else ()), *data))),
         history=tuple(history),
     )
-    return ReaderModel(export_reader(network.cpu(), card))
+    return ReaderModel(export_reader(network.cpu(), card, samples(lessons, recipe.schedule.batch)))

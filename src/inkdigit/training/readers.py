@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from inkdigit.errors import UsageError
+from inkdigit.images.decoding import Pixels
 from inkdigit.models.card import Point
 from inkdigit.recipes.schema import ReaderRecipe
 from inkdigit.training.hardware import has_bfloat16, seed_torch, training_mode
@@ -16,6 +17,7 @@ from inkdigit.training.reader_networks import as_input, reader_network
 
 # A batch has one width, and so statistics of its own. The last steps use the running ones, as reading will.
 SETTLING = 0.15
+SAMPLES = 12
 SETTLE_AFTER = 200  # steps that the running statistics need before they can be trusted
 
 
@@ -24,6 +26,13 @@ class Lessons(Protocol):
         """Random pictures, and then whatever `loss` needs besides the outputs."""
 
     def loss(self, outputs: Tensor, first: Tensor, second: Tensor, /) -> tuple[Tensor, Tensor]: ...
+
+
+def samples(lessons: Lessons, size: int) -> list[Pixels]:
+    """Some batches of inputs, the same each time."""
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(0)
+        return [lessons.batch(size)[0].numpy() for _ in range(SAMPLES)]
 
 
 def train_network(
