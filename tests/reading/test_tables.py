@@ -83,6 +83,27 @@ def test_rows_need_no_rule_between_them(table):
     assert grids(table) == [ROWS]
 
 
+def test_a_table_needs_no_outer_border(table):
+    table[:, :74] = table[:, 817:] = table[:74] = table[447:] = 238
+    assert grids(table) == [ROWS]
+
+
+def test_a_double_rule_makes_no_row(table):
+    assert grids(np.vstack([table[:226], np.full((12, 900), 238, np.uint8), table[219:]])) == [ROWS]
+
+
+def test_a_number_that_lacks_its_columns_point_is_flagged(writer, paper):
+    writer.table(
+        page := paper(500, 700),
+        [["3", text] for text in ("4.72", "6.25", "3.08", "452", "8.30", "2.64", "7")],
+        60,
+        50,
+        (190, 80),
+    )
+    flagged = [n.text for n in inkdigit.read(page)[0].numbers if "the rest of its column has decimals" in n.reasons]
+    assert flagged == ["452"]
+
+
 def test_the_page_layout_parts_numbers_at_rules_and_names_no_table(table):
     (page,) = inkdigit.read(table, layout="page")
     assert (page.tables, [number.text for number in page.numbers]) == (

@@ -46,7 +46,7 @@ class Material:
 
     def add_unlabelled(self, source: Path, model: ReaderModel) -> None:
         """Crops as they are, and the numbers that are found on pages."""
-        reader = Reader(model=model, pictures=True)
+        reader = Reader(model=model, pictures="all")
         for scan in self._scans(source):
             if len(scan.picture.pixels) < PAGE_FROM:
                 self.unlabelled.append(_small(scan.picture.pixels))

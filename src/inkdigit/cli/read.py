@@ -3,13 +3,19 @@
 import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from cyclopts import Parameter
 
 from inkdigit.cli.messages import Output, Positive, say
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import check_output, replace_file
+
+if TYPE_CHECKING:
+    from inkdigit.forms.form import Form
+    from inkdigit.forms.stack import Stack
+    from inkdigit.reading.reader import Reader
+    from inkdigit.reading.scans import Upload
 
 MOST_NAMED = 20  # of the roster's ids that have no page; the workbook lists them all
 
@@ -68,7 +74,7 @@ def read(
         from inkdigit.exports import annotations
 
         annotations.check_folder(annotate, files)
-    reader = Reader(layout, model, decimal, max_error, pictures=chosen == "xlsx")
+    reader = Reader(layout, model, decimal, max_error, "flagged" if chosen == "xlsx" else None)
     sources = [Upload(file, sys.stdin.buffer.read()) if file == "-" else file for file in files]
     problems: list[str] = []
     pages_read = 0
@@ -83,39 +89,39 @@ def read(
                 pages_read += 1
                 yield outcome
 
-    if form:
-        from inkdigit.forms.form import load_form
-        from inkdigit.forms.stack import read_stack
-
-        loaded = load_form(form)
-        check_output(output, tuple(SUFFIX_FORMATS), loaded.files)
-        stack = read_stack(sources, loaded, reader, jobs)
-        absent = [entry[0] for entry in stack.absent]
-        named = " ".join(absent[:MOST_NAMED]) + " ..." * (len(absent) > MOST_NAMED)
-        for note in stack.notes + [f"{len(absent)} on the roster have no page: {named}"] * bool(absent):
-            say(note)
-    pages = reported([*stack.problems, *stack.pages] if form else reader.read_all(sources, jobs))
+    loaded, stack = _read_forms(form, sources, reader, jobs, output) if form else (None, None)
+    pages = reported([*stack.problems, *stack.pages] if stack else reader.read_all(sources, jobs))
     if annotate:
         pages = annotations.annotating(pages, scans(sources, annotations.SIDE, grey=False), annotate, files)
-    pieces: Iterable[str] = ()
-    workbook = b""
-    if chosen == "xlsx":
-        from inkdigit.exports.workbook import pages_workbook, stack_workbook
+    if chosen == "xlsx" or (stack and chosen == "csv"):
+        from inkdigit.exports.spreadsheets import spreadsheet
 
-        every = list(pages)
-        workbook = stack_workbook(stack, loaded) if form else pages_workbook(every, problems)
-    elif form and chosen == "csv":
-        from inkdigit.exports.cells import stack_csv
-
-        pieces = [stack_csv(stack, loaded)] * bool(list(pages))
+        content = spreadsheet(chosen, list(pages), problems + (stack.notes if stack else []), loaded)
+    elif output:
+        content = "".join(WRITERS[chosen](pages))
     else:
-        pieces = WRITERS[chosen](pages)
-    if output:
-        content = workbook or "".join(pieces)
-        if pages_read:  # with nothing read, an older file stays
-            replace_file(output, content)
-    elif workbook:
-        sys.stdout.buffer.write(workbook)
-    else:
-        sys.stdout.writelines(pieces)
+        sys.stdout.writelines(WRITERS[chosen](pages))
+        return int(bool(problems))
+    if pages_read and output:  # with nothing read, an older file stays
+        replace_file(output, content)
+    elif pages_read:
+        sys.stdout.write(content) if isinstance(content, str) else sys.stdout.buffer.write(content)
     return int(bool(problems))
+
+
+def _read_forms(
+    path: Path, sources: "list[Upload | str]", reader: "Reader", jobs: int | None, output: Path | None
+) -> "tuple[Form, Stack]":
+    from inkdigit.exports.pages import SUFFIX_FORMATS
+    from inkdigit.forms.checking import absent
+    from inkdigit.forms.form import load_form
+    from inkdigit.forms.stack import read_stack
+
+    form = load_form(path)
+    check_output(output, tuple(SUFFIX_FORMATS), form.files)
+    stack = read_stack(sources, form, reader, jobs)
+    missing = [entry[0] for entry in absent(stack.pages, form)]
+    named = " ".join(missing[:MOST_NAMED]) + " ..." * (len(missing) > MOST_NAMED)
+    for note in stack.notes + [f"{len(missing)} on the roster have no page: {named}"] * bool(missing and stack.pages):
+        say(note)
+    return form, stack

@@ -1,11 +1,10 @@
 """What a spreadsheet's cell gets for a number, and a stack of forms as rows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from inkdigit.forms.form import Form
-from inkdigit.forms.stack import Stack
-from inkdigit.reading.page import Number
+from inkdigit.reading.page import Number, Page
 from inkdigit.spreadsheet import csv_text
 
 EXACT_DIGITS = 15  # a spreadsheet's number holds no more
@@ -21,7 +20,7 @@ def cell_value(number: Number, as_id: bool = False) -> int | float | str:
     return number.value
 
 
-def stack_rows(stack: Stack, form: Form) -> Iterator[list[Cell]]:
+def stack_rows(pages: Sequence[Page], form: Form) -> Iterator[list[Cell]]:
     """A header, and a row for each page. The roster's columns follow its field."""
     joined = form.roster.columns if form.roster else []
     yield [
@@ -30,7 +29,7 @@ def stack_rows(stack: Stack, form: Form) -> Iterator[list[Cell]]:
         "source",
         "page",
     ]
-    for page in stack.pages:
+    for page in pages:
         numbers = {number.field: number for number in page.numbers}
         listed = [(page.roster or {}).get(column) for column in joined]
         cells: list[Cell] = []
@@ -45,8 +44,8 @@ def keeps_zeros(number: Number, form: Form | None) -> bool:
     return not form or all(field.kind != "mark" for field in form.fields if field.name == number.field)
 
 
-def stack_csv(stack: Stack, form: Form) -> str:
+def stack_csv(pages: Sequence[Page], form: Form) -> str:
     return csv_text(
         [cell_value(cell, keeps_zeros(cell, form)) if isinstance(cell, Number) else cell for cell in row]
-        for row in stack_rows(stack, form)
+        for row in stack_rows(pages, form)
     )

@@ -11,8 +11,8 @@ from xlsxwriter.worksheet import Worksheet
 
 from inkdigit.errors import InkdigitError
 from inkdigit.exports.cells import Cell, cell_value, keeps_zeros, stack_rows
+from inkdigit.forms.checking import absent
 from inkdigit.forms.form import Form
-from inkdigit.forms.stack import Stack
 from inkdigit.reading.page import Number, Page
 
 FLAGGED, HEADING = "#FFD9A0", "#E8EDF2"
@@ -162,15 +162,13 @@ def pages_workbook(pages: Sequence[Page], problems: Iterable[str]) -> bytes:
     return book.finish(problems)
 
 
-def stack_workbook(stack: Stack, form: Form) -> bytes:
+def stack_workbook(pages: Sequence[Page], notes: Iterable[str], form: Form) -> bytes:
     book = _Book(form)
-    header, *rows = stack_rows(stack, form)
-    book.listing("Forms", header, rows, stack.pages)
-    if form.roster and stack.absent:
-        book.listing(
-            "No page", [*(field.name for field in form.fields if field.roster), *form.roster.columns], stack.absent
-        )
-    return book.finish([*map(str, stack.problems), *stack.notes])
+    header, *rows = stack_rows(pages, form)
+    book.listing("Forms", header, rows, pages)
+    if form.roster and (missing := absent(pages, form)):
+        book.listing("No page", [*(field.name for field in form.fields if field.roster), *form.roster.columns], missing)
+    return book.finish(notes)
 
 
 def _insert(sheet: Worksheet, row: int, column: int, picture: bytes, room: tuple[int, int]) -> None:

@@ -25,7 +25,11 @@ def draft_fields(picture: Picture) -> tuple[list[FormField], Picture]:
     sheet = straighten(picture.pixels, shipped("finder"), shipped("recogniser"))
     if sheet.grey is not picture.pixels:
         picture = Picture(sheet.grey, (sheet.grey.shape[1], len(sheet.grey)))
-    runs = [[_box(cell, grid) for cell in run] for grid in find_grids(sheet.rules) for run in _runs(_cells(grid), grid)]
+    runs = [
+        [_box(cell, grid) for cell in run]
+        for grid in find_grids(sheet.rules, sheet.glyphs)
+        for run in _runs(_cells(grid), grid)
+    ]
     runs = [run for run in runs if min(run[0][2] - run[0][0], run[0][3] - run[0][1]) > SMALLEST * max(sheet.grey.shape)]
     readings = recognise([sheet.crop(around(run)) for run in runs], shipped("recogniser"))
     free = [

@@ -7,7 +7,7 @@ from itertools import groupby
 
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.forms.aligning import Mismatch
-from inkdigit.forms.checking import REPEATED, Answer, absent, check_page, identity, with_roster
+from inkdigit.forms.checking import REPEATED, Answer, check_page, identity, with_roster
 from inkdigit.forms.filling import crop, read_filled
 from inkdigit.forms.form import Form
 from inkdigit.images.decoding import Source
@@ -33,7 +33,6 @@ class Stack:
     pages: list[Page] = field(default_factory=list)
     problems: list[InkdigitError] = field(default_factory=list)  # inputs that gave no row
     notes: list[str] = field(default_factory=list)
-    absent: list[list[str]] = field(default_factory=list)  # roster entries with no page: the id, then the other columns
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def read_stack(sources: Iterable[Source | Upload], form: Form, reader: Reader, j
         raise UsageError("a form says where its fields are; it takes no layout, and no classifier as the model")
 
     def read_one(scan: Scan | InkdigitError) -> Sheet | _Other | InkdigitError:
-        return _read_sheet(scan, form, model, reader.pictures) if isinstance(scan, Scan) else scan
+        return _read_sheet(scan, form, model, bool(reader.pictures)) if isinstance(scan, Scan) else scan
 
     stack = Stack()
     outcomes = ordered_map(read_one, scans(sources, SIDE), jobs)
@@ -68,7 +67,6 @@ def read_stack(sources: Iterable[Source | Upload], form: Form, reader: Reader, j
         if passed := sum(not other.resembles for other in others):
             stack.notes.append(f"{source}: {len(covers)} of {len(file)} pages are the form; {passed} passed over")
     stack.pages = _checked(stack.sheets, form, reader.judge)
-    stack.absent = absent(stack.pages, form)
     return stack
 
 

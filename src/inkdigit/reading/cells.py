@@ -102,17 +102,31 @@ def _rows_within(cells: dict[int, list[Line]], boxes: list[list[float]], least: 
     if counts and counts[-1] >= least and (counts[-1] > 2 or counts[-2:] == [2, 2]):
         size = float(np.median([line[0].size for lines in numbers.values() for line in lines]))
         every = np.array([depth(line, column) for column, lines in numbers.items() for line in lines])
-        depths = []
-        while len(every):  # the height that most lines share is a row, and takes the lines near it
-            shared = np.abs(every[:, None] - every) < 0.4 * size
-            depths.append(float(every[shared[shared.sum(1).argmax()]].mean()))
-            every = every[np.abs(every - depths[-1]) > 1.05 * size]
-        depths.sort()
+        depths = _common_depths(every, size)
+        # A label that stands midway between two lines of numbers makes them one row.
+        labels = [
+            depth(lines[0], column) for column, lines in cells.items() if len(lines) == 1 and column == min(cells)
+        ]
+        if len(depths) == 2 and labels and abs(labels[0] - np.mean(depths)) < (depths[1] - depths[0]) / 4:
+            depths = [0]
     rows: list[dict[int, Line]] = [{} for _ in depths]
     for column, lines in cells.items():
         for line in lines:
             rows[int(np.abs(np.array(depths) - depth(line, column)).argmin())].setdefault(column, []).extend(line)
     return [{column: sorted(line, key=lambda blot: blot.box[0]) for column, line in row.items()} for row in rows]
+
+
+def _common_depths(depths: np.ndarray, size: float) -> list[float]:
+    """The depth that most lines share is a row, and takes the lines near it; and so on, while enough share one."""
+    found, most = list[float](), 0
+    while len(depths):
+        shared = np.abs(depths[:, None] - depths) < 0.4 * size
+        members = depths[shared[shared.sum(1).argmax()]]
+        if len(members) < (most := max(most, len(members))) / 5:
+            break
+        found.append(float(members.mean()))
+        depths = depths[np.abs(depths - found[-1]) > 1.05 * size]
+    return sorted(found)
 
 
 def _several(lines: list[Line], place: tuple[int, int, int]) -> list[Entry]:

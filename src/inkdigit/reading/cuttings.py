@@ -1,11 +1,19 @@
 """Small pictures of entries, for a person to read."""
 
+from typing import Literal
+
 import cv2
 import numpy as np
 
 from inkdigit.images.decoding import Pixels, resize
+from inkdigit.reading.page import Number
 
+Pictures = Literal["flagged", "all"] | None
 HEIGHT, WIDEST = 80, 640
+
+
+def wants_picture(number: Number, pictures: Pictures) -> bool:
+    return pictures == "all" or (pictures == "flagged" and number.needs_review)
 
 
 def cutting(crop: Pixels) -> bytes:

@@ -19,7 +19,7 @@ STEP = 2.4  # between the scales searched
 COARSEST = 40  # the search ends once the page is no higher or wider than the largest digit that is found well
 BEST_SIZE = 22  # pixels; of two scales that see a glyph, the one nearer to this is believed
 FOUND = 0.35  # lower finds fainter writing, and more dirt
-SURE = 0.7
+SURE, LARGER = 0.7, 1.7  # the score of a plain glyph, and how many times its size another must be to hold it
 SAME = 0.3  # boxes that overlap by more than this share are one glyph
 PADDING = 16  # the finder's sides are multiples of this
 
@@ -105,11 +105,13 @@ def _merged(levels: list[tuple[Glyphs, float]], shape: tuple[int, ...]) -> Glyph
     level = np.repeat(np.arange(len(levels)), [len(glyphs) for glyphs, _ in levels])
     seen_at = every.sizes * np.array([scale for _, scale in levels])[level]
     belief = every.scores * np.exp(-0.15 * np.log(seen_at / BEST_SIZE) ** 2)
-    # From afar, a patch of writing or of a table can look like one large glyph.
+    # From afar, a patch of writing can look like one large glyph; from near, the loop of a 9 looks like a small 0.
     sure = every[(every.scores > SURE) & (every.roles[:, Role.MARK] < 0.5)]
-    for index in np.flatnonzero(every.sizes > 2 * np.percentile(sure.sizes, 50)) if len(sure) else ():
+    for index in np.flatnonzero((level > 0) & (every.sizes > LARGER * sure.sizes.min(initial=np.inf))).tolist():
         within = (np.abs(sure.centres - every.centres[index]) < every.extents[index] / 2).all(1)
-        belief[index] *= 0.7 if np.count_nonzero(within & (2 * sure.sizes < every.sizes[index])) > 1 else 1
+        if len(smaller := sure.centres[within & (LARGER * sure.sizes < every.sizes[index])]):
+            one = np.ptp(smaller, axis=0).max() < 0.1 * every.sizes[index]  # perhaps seen at two scales
+            belief[index] *= 1.15 if one else 0.7 if every.scores[index] < 0.9 else 1
     cell = STRIDE / levels[0][1]
     covered, middles = np.zeros(
         (2, int(shape[0] / cell) + 1, int(shape[1] / cell) + 1), np.uint8

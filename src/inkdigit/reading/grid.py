@@ -1,18 +1,21 @@
 """From traces of rules to grids: the lines that cross each other, their corners, and which edges are drawn."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.reading.finding import Floats, Rules
+from inkdigit.models.outputs import Role
+from inkdigit.reading.finding import Floats, Glyphs, Rules
 from inkdigit.reading.recognising import Box
 
 # Lengths are in the cells of the rule map, which are about a fifth of a digit's height.
 TRACED = 100  # of 255: lower follows fainter rules, and more creases
 SHORTEST = 4
 SAME_LINE = 1.8
+DOUBLE = 0.5  # share of the usual spacing under which two rules with nothing between them are one
 DRAWN = 0.55  # share of an edge that must show
 Flags = NDArray[np.bool_]
 
@@ -54,7 +57,7 @@ class _Line:
     seen: Flags
 
 
-def find_grids(rules: Rules) -> list[Grid]:
+def find_grids(rules: Rules, glyphs: Glyphs) -> list[Grid]:
     """From the top down, and from left to right where they stand side by side."""
     traced = rules.strength > TRACED
     # Each is lengthened a little, to close the gaps of a worn rule.
@@ -66,7 +69,8 @@ def find_grids(rules: Rules) -> list[Grid]:
         if label and min(width, height) > SHORTEST + 2:
             part = np.s_[y : y + height, x : x + width]
             strength = rules.strength[part] * (labels[part] == label)[..., None]
-            if grid := _grid(_lines(strength[..., 0]), _lines(strength[..., 1].T)):
+            writing = glyphs.centres[glyphs.roles[:, Role.MARK] < 0.5] / rules.cell - (x + 0.5, y + 0.5)
+            if grid := _grid(_lines(strength[..., 0]), _lines(strength[..., 1].T), writing):
                 grids.append(Grid((grid.corners + np.array([x + 0.5, y + 0.5])) * rules.cell, grid.level, grid.upright))
     tops = {
         id(grid): min(other.box[1] for other in grids if other.box[3] > (grid.box[1] + grid.box[3]) / 2)
@@ -105,23 +109,59 @@ def _lines(strength: NDArray[np.uint8]) -> list[_Line]:
     return sorted(lines, key=lambda line: float(line.course.mean()))
 
 
-def _grid(level: list[_Line], upright: list[_Line]) -> Grid | None:
+def _grid(level: list[_Line], upright: list[_Line], writing: Floats) -> Grid | None:
     """Lines that bound too few cells are dropped, until all that remain belong."""
     while len(level) > 1 and len(upright) > 1:
-        ys, xs = np.array([line.course for line in level]), np.array([line.course for line in upright])
-        x = np.tile(xs.mean(1), (len(ys), 1))
-        for _ in range(3):
-            y = np.take_along_axis(ys, x.round().astype(int).clip(0, ys.shape[1] - 1), 1)
-            x = np.take_along_axis(xs, y.T.round().astype(int).clip(0, xs.shape[1] - 1), 1).T
-        along, down = _drawn(level, x), _drawn(upright, y.T)
-        keep = [_belongs(drawn, ends) for drawn, ends in ((along, x), (down, y.T))]
-        if all(kept.all() for kept in keep):
-            return Grid(np.stack([x, y], 2).astype(np.float32), along, down.T)
-        level, upright = (
-            [line for line, ok in zip(lines, kept, strict=True) if ok]
-            for lines, kept in zip((level, upright), keep, strict=True)
-        )
+        grid = _crossed(level, upright)
+        keep = _belongs(grid.level, grid.corners[..., 0]), _belongs(grid.upright.T, grid.corners[..., 1].T)
+        if keep[0].all() and keep[1].all():
+            level, upright = _single(level, writing), _single(upright, writing[:, ::-1])
+            return _crossed(_closed(level, upright, writing), _closed(upright, level, writing[:, ::-1]))
+        level, upright = list(compress(level, keep[0])), list(compress(upright, keep[1]))
     return None
+
+
+def _crossed(level: list[_Line], upright: list[_Line]) -> Grid:
+    ys, xs = np.array([line.course for line in level]), np.array([line.course for line in upright])
+    x = np.tile(xs.mean(1), (len(ys), 1))
+    for _ in range(3):
+        y = np.take_along_axis(ys, x.round().astype(int).clip(0, ys.shape[1] - 1), 1)
+        x = np.take_along_axis(xs, y.T.round().astype(int).clip(0, xs.shape[1] - 1), 1).T
+    return Grid(np.stack([x, y], 2).astype(np.float32), _drawn(level, x), _drawn(upright, y.T).T)
+
+
+def _written_between(first: _Line, second: _Line, writing: Floats) -> bool:
+    along, across = writing[(writing[:, 0] >= 0) & (writing[:, 0] < len(first.course))].T
+    steps = along.astype(int)
+    return bool(((first.course[steps] + 1 < across) & (across < second.course[steps] - 1)).any())
+
+
+def _single(lines: list[_Line], writing: Floats) -> list[_Line]:
+    """A double rule is one rule."""
+    spacing, kept = np.median(np.diff([line.course.mean() for line in lines])), lines[:1]
+    for line in lines[1:]:
+        if (line.course - kept[-1].course).mean() < DOUBLE * spacing and not _written_between(kept[-1], line, writing):
+            kept[-1] = _Line((kept[-1].course + line.course) / 2, kept[-1].seen | line.seen)
+        else:
+            kept.append(line)
+    return kept
+
+
+def _closed(lines: list[_Line], crossing: list[_Line], writing: Floats) -> list[_Line]:
+    """With the borders that an open table lacks: where the crossing rules run on, past some writing."""
+    if len(lines) < 3:
+        return lines
+    spacing = np.diff([line.course.mean() for line in lines]).max()
+    places = np.array([line.course.mean() for line in crossing]).astype(int).clip(0, len(lines[0].course) - 1)
+    ends = np.array([np.flatnonzero(line.seen)[[0, -1]] for line in crossing])
+    closed = list(lines)
+    for side, edge in ((0, lines[0]), (-1, lines[-1])):
+        overhang = float(np.median(ends[:, side] - edge.course[places]))
+        border = _Line(edge.course + overhang, np.zeros_like(edge.seen))
+        outer = (edge, border) if side else (border, edge)
+        if SHORTEST < abs(overhang) < 3 * spacing and _written_between(*outer, writing):
+            closed.insert(len(closed) if side else 0, border)
+    return closed
 
 
 def _drawn(lines: list[_Line], crossings: Floats) -> Flags:

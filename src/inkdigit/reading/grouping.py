@@ -13,6 +13,7 @@ from inkdigit.reading.recognising import Box
 
 # Gaps are in digit heights.
 NARROWEST_BREAK, WIDEST_JOIN = 0.42, 1.05
+CLOSE, FAR = 0.33, 1.3  # digits written as one number are typically closer than this; all gaps past that are alike
 UNCLEAR = 0.22  # a gap within this share of the page's threshold might go either way
 AFTER_WORD, BEFORE_SIGN = 0.25, 0.6
 CROWDED = 1.15  # between two numbers with a dash between them, under which it may only part them
@@ -30,6 +31,7 @@ class Entry:
     doubts: list[str] = field(default_factory=list)
     place: tuple[int, int, int] | None = None  # table, row, column
     parts: list["Entry"] = field(default_factory=list)  # the entries that a cell may hold in place of this one
+    boxed: bool = False  # it is written in a comb
     crowded: bool = False  # it closely follows another number
     rise: float = 0  # the slope of its own line, along which the window is sheared
 
@@ -58,10 +60,16 @@ def break_from(lines: Sequence[Sequence[Blot]]) -> float:
         digits = [blot for blot in line if blot.roles[Role.DIGIT] > 0.5]
         gaps += [gap(a, b) for a, b in pairwise(line) if min(a.roles[Role.DIGIT], b.roles[Role.DIGIT]) > 0.5]
         gaps += [0.0 for blot in digits if blot.box[2] - blot.box[0] > 1.15 * blot.size]  # digits that touch
-    narrow = [width for width in gaps if width < WIDEST_JOIN]
-    if len(narrow) < 3:
+    widths = np.sort(gaps).clip(0, FAR)
+    if len(widths) < 3:
         return WIDEST_JOIN
-    return float(np.clip(0.3 + 1.6 * np.percentile(narrow, 35), NARROWEST_BREAK, WIDEST_JOIN))
+    # The split into narrow and wide gaps that leaves the least variance in each.
+    counts = np.arange(1, len(widths))
+    narrow, wide = np.cumsum(widths)[:-1] / counts, np.cumsum(widths[::-1])[-2::-1] / counts[::-1]
+    best = int((counts * counts[::-1] * (wide - narrow) ** 2).argmax())
+    if narrow[best] > CLOSE or wide[best] < NARROWEST_BREAK + CLOSE / 2:
+        return WIDEST_JOIN
+    return max(float(narrow[best] + wide[best]) / 2, NARROWEST_BREAK)
 
 
 def entries_of(line: Sequence[Blot], threshold: float) -> list[Entry]:

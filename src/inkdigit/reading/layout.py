@@ -26,10 +26,12 @@ def lay_out(sheet: Sheet, kind: str) -> Layout:
     glyphs, tables = sheet.glyphs, list[dict[str, int]]()
     blocks: list[tuple[float, list[list[Entry]]]] = []
     combs, walls = list[Entry](), list[Grid]()
-    for grid in find_grids(sheet.rules):
+    for grid in find_grids(sheet.rules, sheet.glyphs):
         inside = _fit_within(grid, glyphs)
         if kind != "table" and (runs := comb_lines(grid, glyphs[inside])) is not None:
-            combs += [Entry(run, window(run, -np.inf, np.inf), [EMPTY_BOX] * (len(runs) > 1)) for run in runs]
+            combs += [
+                Entry(run, window(run, -np.inf, np.inf), [EMPTY_BOX] * (len(runs) > 1), boxed=True) for run in runs
+            ]
         elif not _is_table(grid, glyphs[inside], kind):
             continue
         elif kind == "page":

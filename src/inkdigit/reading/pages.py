@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel
-from inkdigit.reading.cuttings import cutting
-from inkdigit.reading.finding import SURE
+from inkdigit.reading.cuttings import Pictures, cutting, wants_picture
+from inkdigit.reading.doubts import FAINT, against_columns, doubts_about, plain_digits
 from inkdigit.reading.grouping import Entry
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.layout import Layout
@@ -18,29 +18,21 @@ from inkdigit.reading.scans import Scan
 from inkdigit.reading.straighten import Sheet
 
 PLAIN_WORD = 0.93  # a loose entry this much like a word, and several letters long, is not shown to the recogniser
-FAINT = 0.5  # finder's score under which ink may be dirt or show-through
 TWO_NUMBERS = re.compile(r"[^-]*\d-\d[^-]*")
-DOUBTS = {
-    "turn": "the page may be turned",
-    "word": "it may be a word",
-    "count": "more is written than was read",
-    "faint": "the ink is faint",
-    "dash": "the dash may not be a sign",
-}
 
 
-def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, judge: Judge, pictures: bool) -> Page:
+def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, judge: Judge, pictures: Pictures) -> Page:
     lines = regrouped(layout.lines, sheet, model)
     wanted = [(line, entry) for line, entries in enumerate(lines) for entry in entries if _worth_a_look(entry, sheet)]
     numbers: list[Number] = []
     line_numbers: dict[int, int] = {}
     for line, entry, whole in _readings(wanted, sheet, model):
         for reading, box in _numbers_in(entry, whole):
-            doubts = _doubts(entry, reading.text, whole.text, sheet)
+            doubts = doubts_about(entry, reading.text, whole.text, sheet)
             if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
                 table, row, column = entry.place or (None, None, None)
                 line_number = line_numbers.setdefault(line, len(line_numbers))
-                picture = cutting(sheet.crop(entry.window, entry.rise)) if pictures else None
+                picture = cutting(sheet.crop(entry.window, entry.rise)) if wants_picture(number, pictures) else None
                 numbers.append(replace(number, line=line_number, table=table, row=row, column=column, picture=picture))
     filled = {(number.table, number.row, number.column) for number in numbers}
     words = {
@@ -50,7 +42,7 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
     }  # fmt: skip
     entries = (entry for line in lines for entry in line if pictures)
     cells = {entry.place: scan.picture.rectangle(sheet.in_picture(entry.window)) for entry in entries if entry.place}
-    return Page(scan.source, scan.page, layout.tables, numbers, words=words, cells=cells)
+    return Page(scan.source, scan.page, layout.tables, against_columns(numbers), words=words, cells=cells)
 
 
 def _readings(
@@ -76,7 +68,7 @@ def _worth_a_look(entry: Entry, sheet: Sheet) -> bool:
     if entry.blots:
         return bool(entry.place) or entry.share(Role.WORD) < PLAIN_WORD or right - left < 2.5 * entry.blots[0].size
     # A cell in which the finder saw nothing, unless its middle is plain paper.
-    across, down = (right - left) / 4, (bottom - top) / 4
+    across, down = (bottom - top) / 6, (bottom - top) / 4
     middle = sheet.crop((left + across, top + down, right - across, bottom - down))
     return right - left > (bottom - top) / 3 and bool(middle.min() < 0.85 * middle.mean())
 
@@ -89,7 +81,7 @@ def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]
         return
     if not entry.blots and reading.text == "1" and reading.box[2] - reading.box[0] > 0.7 * (right - left):
         return  # the cell is struck out from corner to corner
-    if not reading.text and _plain_digits(entry):
+    if not reading.text and plain_digits(entry):
         reading = Reading({UNREADABLE: 1}, reading.box)  # what the finder is sure of must not vanish
     if entry.place or not TWO_NUMBERS.fullmatch(reading.text):
         yield reading, entry.box
@@ -102,18 +94,3 @@ def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]
                 part = text.split("-")[side]
                 texts[part] = texts.get(part, 0) + probability
         yield Reading(texts, box), box
-
-
-def _plain_digits(entry: Entry) -> int:
-    return sum(min(blot.score, blot.roles[Role.DIGIT]) > SURE for blot in entry.blots)
-
-
-def _doubts(entry: Entry, text: str, whole: str, sheet: Sheet) -> list[str]:
-    applies = {
-        "turn": sheet.may_be_turned(text),
-        "dash": text.startswith("-") and entry.crowded,
-        "word": entry.share(Role.WORD) > 0.85,
-        "count": 0 < len(text) + 2 * text.count("½") < _plain_digits(entry) and not TWO_NUMBERS.fullmatch(whole),
-        "faint": max((blot.score for blot in entry.blots), default=0) < FAINT,
-    }
-    return entry.doubts + [DOUBTS[name] for name in applies if applies[name]]

@@ -10,7 +10,7 @@ from inkdigit.images.decoding import WORKING_SIDE, Picture, Source
 from inkdigit.models.classifier import Model
 from inkdigit.models.readers import ReaderModel, load_any, shipped
 from inkdigit.parallel import ordered_map
-from inkdigit.reading.cuttings import cutting
+from inkdigit.reading.cuttings import Pictures, cutting, wants_picture
 from inkdigit.reading.digit import check_model, read_digits
 from inkdigit.reading.fields import read_fields
 from inkdigit.reading.judging import MAX_ERROR, Judge
@@ -36,9 +36,9 @@ class Reader:
         model: Model | ReaderModel | PathLike | None = None,
         decimal: Decimal | None = None,
         max_error: float = MAX_ERROR,
-        pictures: bool = False,
+        pictures: Pictures = None,
     ) -> None:
-        """With `pictures`, numbers and cells of words come with a small picture each, and cells with their places."""
+        """`pictures` says which numbers come with a small picture. Cells of words then do too."""
         if layout not in get_args(Kind):
             raise UsageError(f"layout must be {' or '.join(get_args(Kind))}, not {layout}")
         if decimal not in ("point", "comma", None):
@@ -69,7 +69,7 @@ class Reader:
         return [self._page_of(item, next(numbers)) if isinstance(item, Scan) else item for item in whole]
 
     def _page_of(self, scan: Scan, number: Number | None) -> Page:
-        if number and self.pictures:
+        if number and wants_picture(number, self.pictures):
             number = replace(number, picture=cutting(scan.picture.pixels))
         return Page(scan.source, scan.page, [], [number] if number else [])
 

@@ -19,7 +19,20 @@ Lines = list[list[Entry]]
 
 
 def regrouped(lines: Lines, sheet: Sheet, model: ReaderModel) -> Lines:
-    return _split_columns(_join_at_separators(lines, sheet, model), sheet, model)
+    return _split_columns(_join_at_separators(_without_echoes(lines), sheet, model), sheet, model)
+
+
+def _without_echoes(lines: Lines) -> Lines:
+    """A large glyph that the finder imagined over real writing would have that writing read twice."""
+    loose = [entry for line in lines for entry in line if not entry.place]
+    boxes = np.array([entry.box for entry in loose]).reshape(-1, 4)
+    sizes, scores = np.array([(e.blots[0].size, max(b.score for b in e.blots)) for e in loose]).reshape(-1, 2).T
+    middles, echoes = (boxes[:, :2] + boxes[:, 2:]) / 2, set()
+    for entry, box, size, score in zip(loose, boxes, sizes, scores, strict=True):
+        within = ((middles > box[:2]) & (middles < box[2:])).all(1)
+        if (within & (sizes < size) & (sizes > size / 4) & (scores >= score)).any():
+            echoes.add(id(entry))
+    return [[entry for entry in line if id(entry) not in echoes] for line in lines]
 
 
 def _join_at_separators(lines: Lines, sheet: Sheet, model: ReaderModel) -> Lines:
@@ -61,29 +74,29 @@ def _ink_between(first: Blot, second: Blot, sheet: Sheet) -> bool:
 def _split_columns(lines: Lines, sheet: Sheet, model: ReaderModel) -> Lines:
     """Evenly spaced digits that stand in columns down the page are separate, if they are well apart, or if they
     count up or repeat as on a practice sheet."""
-    spaced = [
-        entry for line in lines for entry in line
-        if not entry.place and len(entry.blots) > 3 and _spacing(entry) > 0.15
-    ]  # fmt: skip
-    aligned = [entry for entry in spaced if sum(_in_columns(entry, other) for other in spaced) > 2]
-    readings = recognise([sheet.crop(entry.window, entry.rise) for entry in aligned], model)
-    separate = {
-        id(entry) for entry, reading in zip(aligned, readings, strict=True)
-        if _spacing(entry) > SPACED or _is_a_series(reading.text)
+    rows = {
+        number: blots for number, line in enumerate(lines)
+        if line and not any(entry.place or entry.boxed for entry in line) and len(blots := [b for entry in line for b in entry.blots]) > 3 and _spacing(blots) > 0.15
     }  # fmt: skip
-    return [
-        [one for entry in line for one in (entries_of(entry.blots, -1) if id(entry) in separate else [entry])]
-        for line in lines
-    ]
+    aligned = {
+        number: blots for number, blots in rows.items() if sum(_in_columns(blots, other) for other in rows.values()) > 2
+    }
+    wholes = [loose_entry(blots, -np.inf, np.inf, []) for blots in aligned.values()]
+    readings = recognise([sheet.crop(entry.window, entry.rise) for entry in wholes], model)
+    separate = {
+        number: entries_of(blots, -1) for (number, blots), reading in zip(aligned.items(), readings, strict=True)
+        if _spacing(blots) > SPACED or _is_a_series(reading.text)
+    }  # fmt: skip
+    return [separate.get(number, line) for number, line in enumerate(lines)]
 
 
-def _spacing(entry: Entry) -> float:
-    return float(np.median([gap(*pair) for pair in pairwise(entry.blots)]))
+def _spacing(blots: list[Blot]) -> float:
+    return float(np.percentile([gap(*pair) for pair in pairwise(blots)], 25))
 
 
-def _in_columns(entry: Entry, other: Entry) -> bool:
-    return len(entry.blots) == len(other.blots) and all(
-        abs(a.box[0] + a.box[2] - b.box[0] - b.box[2]) < a.size for a, b in zip(entry.blots, other.blots, strict=True)
+def _in_columns(blots: list[Blot], others: list[Blot]) -> bool:
+    return len(blots) == len(others) and all(
+        abs(a.box[0] + a.box[2] - b.box[0] - b.box[2]) < 1.3 * a.size for a, b in zip(blots, others, strict=True)
     )
 
 

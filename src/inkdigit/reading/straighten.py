@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
 
 from inkdigit.images.decoding import Pixels
 from inkdigit.models.readers import ReaderModel
-from inkdigit.reading.finding import Floats, Glyphs, Rules, find
+from inkdigit.reading.finding import SURE, Floats, Glyphs, Rules, find
 from inkdigit.reading.orientation import slope, turn_evidence
 from inkdigit.reading.recognising import Box
 
@@ -25,11 +26,30 @@ class Sheet:
     glyphs: Glyphs
     rules: Rules
     back: Floats  # (2, 3), to the pixels that were given
+    given: tuple[int, int]  # their width and height
     lead: float = math.inf  # log-likelihood of this way up over the next likeliest
 
     @property
     def turned(self) -> bool:
         return bool(self.back[0, 0] < math.cos(STEEP))
+
+    @cached_property
+    def main_size(self) -> float:
+        """The digits' height where most of the page's ink is."""
+        sizes = np.sort(self.glyphs.sizes[self.glyphs.scores > SURE])
+        return float(sizes[np.searchsorted(area := np.cumsum(sizes**2), area[-1] / 2)]) if len(sizes) else 0
+
+    def cuts(self, box: Box) -> bool:
+        """Whether the picture's edge runs through the box."""
+        left, top, right, bottom = box
+        middles = [
+            ((left + right) / 2, top),
+            ((left + right) / 2, bottom),
+            (left, (top + bottom) / 2),
+            (right, (top + bottom) / 2),
+        ]
+        points = np.column_stack([middles, np.ones(4)]) @ self.back.T
+        return bool(((points < 0) | (points > self.given)).any())
 
     def may_be_turned(self, text: str) -> bool:
         """Whether this text is in doubt because the page's way up is. Nothing can tell that of a lone digit."""
@@ -55,7 +75,7 @@ class Sheet:
 
 
 def as_it_lies(grey: Pixels, finder: ReaderModel) -> Sheet:
-    return Sheet(grey, *find(grey, finder), np.eye(2, 3, dtype=np.float32))
+    return Sheet(grey, *find(grey, finder), np.eye(2, 3, dtype=np.float32), (grey.shape[1], len(grey)))
 
 
 def straighten(grey: Pixels, finder: ReaderModel, recogniser: ReaderModel) -> Sheet:
@@ -88,6 +108,8 @@ def _turned(sheet: Sheet, angle: float, finder: ReaderModel | None = None) -> Sh
     grey = warp(sheet.grey, 1, float(np.median(sheet.grey[::8, ::8])))
     back = (sheet.back @ np.linalg.inv(np.vstack([np.column_stack([linear, shift]), (0, 0, 1)]))).astype(np.float32)
     if finder:
-        return Sheet(grey, *find(grey, finder), back)
+        return Sheet(grey, *find(grey, finder), back, sheet.given)
     glyphs = replace(sheet.glyphs, centres=(sheet.glyphs.centres @ linear.T + shift).astype(np.float32))
-    return Sheet(grey, glyphs, replace(sheet.rules, strength=warp(sheet.rules.strength, sheet.rules.cell, 0)), back)
+    return Sheet(
+        grey, glyphs, replace(sheet.rules, strength=warp(sheet.rules.strength, sheet.rules.cell, 0)), back, sheet.given
+    )

@@ -25,14 +25,17 @@ def pattern(shape: tuple[int, ...], size: float, chance: Chance) -> Floats:
     """The wavy lines, mesh or dots of security paper, from 0 to 1."""
     x, y = np.arange(shape[1], dtype=np.float32), np.arange(shape[0], dtype=np.float32)[:, None]
 
+    hairlines = chance.maybe(0.6)
+
     def waves() -> Floats:
         angle, period = (
             chance.choice([chance.gauss(0, 0.2), chance.uniform(0, math.pi)]),
-            size * chance.ratio(0.08, 0.35),
+            size * chance.ratio(0.08, 0.4),
         )
         bend = chance.uniform(0, 0.5) * size * chance.clouds(shape, size * chance.uniform(1.5, 4))
         phase = (x * math.sin(angle) + y * math.cos(angle) + bend) * (2 * math.pi / max(period, 2.5))
-        return np.asarray(np.square(0.5 + 0.5 * np.sin(phase)))
+        fine = np.square(0.5 + 0.5 * np.sin(phase))
+        return np.asarray(np.square(np.square(fine)) if hairlines and period > 5 else fine)
 
     kind = chance.random()
     return waves() if kind < 0.4 else np.maximum(waves(), waves()) if kind < 0.8 else 1 - waves() * waves()

@@ -18,7 +18,7 @@ from inkdigit.synthesis.writing import Writing, draw_lines, placement
 ROWS = 64  # fields are drawn this high, and then reduced as a camera would
 KINDS = {
     "number": 56,
-    "amount": 14,
+    "amount": 18,
     "lone digit": 13,
     "comb": 2.5,
     "printed": 4,
@@ -68,7 +68,7 @@ def picture_of(
     tilt = chance.gauss(0, 0.07 if chance.maybe(0.85) else 0.16) / max(1, len(writing.text) / 3)
     writing = writing.mapped(placement(0, 0, 1, 0 if style.pitch else tilt))
     in_cell = chance.maybe(0.4 if len(writing.text) < 6 and not secure else 0.1) or blank or writing.text == "-"
-    matrix, columns = _frame(writing, in_cell, chance)
+    matrix, columns = _frame(writing, in_cell, 0.45 if secure or chance.maybe(0.2) else 1, chance)
     size = float(matrix[0, 0])
     corners = np.reshape(writing.box(Role.DIGIT, Role.MARK, Role.WORD, Role.OTHER), (2, 2)) * size + matrix[:, 2]
     left, top, right, bottom = corners.ravel().tolist()
@@ -89,7 +89,7 @@ def picture_of(
     _intrude(ink, clutter, (left, top, right, bottom), size, darkness, bank, style, chance)
     paper = 1 - clutter * np.float32(1 / 255)
     if chance.maybe(0.8 if secure else 0.08):
-        paper *= 1 - darkness * chance.uniform(0.06, 0.36) * camera.pattern(ink.shape, size, chance)
+        paper *= 1 - darkness * chance.uniform(0.08, 0.45) * camera.pattern(ink.shape, size, chance)
     elif chance.maybe(0.3):
         paper *= 1 + darkness * chance.uniform(0, 0.05) * chance.clouds(
             ink.shape, chance.ratio(2, 12), chance.ratio(1, 8)
@@ -111,7 +111,7 @@ def picture_of(
     if blank:
         return Field(pixels, "", (0, 0, 0, 0))
     field = Field(pixels, writing.text, (left / columns, top / ROWS, right / columns, bottom / ROWS))
-    return _reframed(field, chance) if chance.maybe(0.35) else field
+    return _reframed(field, chance) if chance.maybe(0.3) else field
 
 
 def varied(field: Field, chance: Chance) -> Field:
@@ -151,8 +151,8 @@ def _reframed(field: Field, chance: Chance) -> Field:
     return Field(pixels, field.text, (left, top, right, bottom))
 
 
-def _frame(writing: Writing, in_cell: bool, chance: Chance) -> tuple[Floats, int]:
-    """Where the writing goes, and the picture's width."""
+def _frame(writing: Writing, in_cell: bool, room: float, chance: Chance) -> tuple[Floats, int]:
+    """Where the writing goes, and the picture's width. Outside a cell, `room` scales the margins."""
     left, top, right, bottom = writing.box()
     if writing.text == "-" or bottom - top < 0.6:
         top, bottom = min(top, 0), max(bottom, 1)
@@ -163,7 +163,7 @@ def _frame(writing: Writing, in_cell: bool, chance: Chance) -> tuple[Floats, int
         x = (wide - width) * chance.triangular(-0.03, 1.03, 0.5)
         y = (tall - height) * chance.triangular(-0.12, 1.12, 0.5)
     else:
-        x, y, after, below = (chance.uniform(-0.04, reach) for reach in (0.5, 0.35, 0.5, 0.35))
+        x, y, after, below = (chance.uniform(-0.04, room * reach) for reach in (0.5, 0.35, 0.5, 0.35))
         wide, tall = max(x + width + after, 0.3), y + height + below
     size = min(ROWS / tall, 22 * ROWS / wide)
     return placement((x - left + writing.pen / 2) * size, (y - top + writing.pen / 2) * size, size), max(

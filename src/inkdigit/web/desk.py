@@ -37,7 +37,7 @@ class Desk:
         threading.Thread(target=self._work, daemon=True).start()
 
     def reader(self, batch: sqlite3.Row) -> Reader:
-        return Reader(batch["layout"], self.model, batch["decimal"], pictures=True)
+        return Reader(batch["layout"], self.model, batch["decimal"], pictures="all")
 
     def rules(self, database: sqlite3.Connection, batch: int) -> Rules:
         row = one(database, "SELECT * FROM batches WHERE id = ?", batch)

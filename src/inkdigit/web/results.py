@@ -4,12 +4,9 @@ import base64
 import json
 import sqlite3
 
-from inkdigit.exports.cells import stack_csv
-from inkdigit.exports.pages import as_csv
-from inkdigit.exports.workbook import pages_workbook, stack_workbook
-from inkdigit.forms.checking import absent, with_roster
+from inkdigit.exports.spreadsheets import spreadsheet
+from inkdigit.forms.checking import with_roster
 from inkdigit.forms.form import Form
-from inkdigit.forms.stack import Stack
 from inkdigit.reading.page import Page
 from inkdigit.web.entries import IN_ORDER, loaded
 
@@ -35,11 +32,8 @@ def pages_of(database: sqlite3.Connection, batch: int, form: Form | None) -> lis
     return [with_roster(page, form) for page in pages] if form else pages
 
 
-def download(database: sqlite3.Connection, batch: int, form: Form | None, kind: str) -> bytes:
+def download(database: sqlite3.Connection, batch: int, form: Form | None, kind: str) -> str | bytes:
     pages, notes = pages_of(database, batch, form), messages(database, batch)
     waiting = database.execute("SELECT name FROM files WHERE batch = ? AND waiting", (batch,))
     notes += [f"{name}: not yet read" for (name,) in waiting]
-    if form:
-        stack = Stack(pages=pages, notes=notes, absent=absent(pages, form))
-        return stack_workbook(stack, form) if kind == "xlsx" else stack_csv(stack, form).encode()
-    return pages_workbook(pages, notes) if kind == "xlsx" else "".join(as_csv(pages)).encode()
+    return spreadsheet(kind, pages, notes, form)

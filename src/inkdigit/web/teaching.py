@@ -22,12 +22,13 @@ def add_corrections(store: Store, material: Material) -> None:
     with store.transaction() as database:
         query = "SELECT correction, picture FROM entries WHERE picture IS NOT NULL AND"
         # A field that could not be seen was filled in from elsewhere, and its picture shows no number.
-        seen = "(evidence IS NOT NULL OR reading ->> 'field' IS NULL)"
+        seen = "(evidence IS NOT NULL OR json_extract(reading, '$.field') IS NULL)"
         for text, picture in database.execute(f"{query} correction != '' AND {seen}"):
             if is_learnable(text):
                 material.labelled.append(Field(decode(picture, "a crop").pixels, text))
         rows = database.execute(
-            f"{query} correction IS NULL AND shown ->> 'text' != '' ORDER BY id DESC LIMIT ?", (MOST_UNLABELLED,)
+            f"{query} correction IS NULL AND json_extract(shown, '$.text') != '' ORDER BY id DESC LIMIT ?",
+            (MOST_UNLABELLED,),
         )
         material.unlabelled += [decode(picture, "a crop").pixels for _, picture in rows]
 
