@@ -1,4 +1,4 @@
-"""Read 200 exam covers, drawn with MNIST's test digits: python benchmarks/covers.py DATA_FOLDER [SEED]"""
+"""Read 200 exam covers, drawn with MNIST's test digits: python benchmarks/covers.py DATA_FOLDER"""
 
 import json
 import sys
@@ -18,14 +18,15 @@ from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.sheets import Writer, askew
 from inkdigit.synthesis.sources import scanned_hand
 
+ROSTERS = {"scattered ids": 10**7, "consecutive ids": 300}
 COVERS, STUDENTS, MAXIMA = 200, 300, (10, 10, 10, 10, 10, 10)
 
 
-def draw_covers(folder, digits, seed):
-    """Gives each file's true values. The ids are consecutive, which is the hardest case for a roster."""
+def draw_covers(folder, digits, seed, span):
+    """Gives each file's true values. The ids are drawn from `span` consecutive numbers."""
     chance = Chance(seed)
     (hand,) = scanned_hand(digits.images[:, ..., 0] if digits.images.ndim > 3 else digits.images, digits.targets)
-    ids = [str(20270450 + number) for number in range(STUDENTS)]
+    ids = [str(20270450 + number) for number in chance.sample(range(span), STUDENTS)]
     (folder / "class.csv").write_text(csv_text([("id", "seat"), *zip(ids, range(STUDENTS), strict=True)]))
     run([*INKDIGIT, "cover", *MAXIMA, "--roster", folder / "class.csv", "-o", folder / "exam.toml"])
     fields = read_form_file(folder / "exam.toml").field
@@ -56,7 +57,6 @@ def figures(folder, truth):
     marks = [right for name, right in accepted if name != "id"]
     clear = sum(not any(number["needs_review"] for number in page["numbers"]) for page in pages)
     return [
-        ["figure", "measured"],
         ["covers found", f"{len(pages)} of {COVERS}"],
         ["wrong ids without a flag", str(accepted.count(("id", False)))],
         ["covers that need no review", f"{clear / COVERS:.1%}"],
@@ -67,8 +67,10 @@ def figures(folder, truth):
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        test = load_dataset(Path(sys.argv[1], "mnist"), "test")
-        rows = figures(Path(scratch), draw_covers(Path(scratch), test, int(sys.argv[2]) if sys.argv[2:] else 0))
+    test, columns = load_dataset(Path(sys.argv[1], "mnist"), "test"), []
+    for span in ROSTERS.values():
+        with tempfile.TemporaryDirectory() as scratch:
+            columns.append(dict(figures(Path(scratch), draw_covers(Path(scratch), test, 0, span))))
+    rows = [["figure", *ROSTERS], *([name, *(column[name] for column in columns)] for name in columns[0])]
     (RESULTS / "covers.csv").write_text(csv_text(rows), encoding="utf-8")
     print(text_table(rows))

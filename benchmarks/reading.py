@@ -27,7 +27,7 @@ from inkdigit.synthesis.sources import REAL, held_out, load_bank
 
 FIELDS = (REAL, "real/exam_marks", "real/half_marks", "real/cheque_amounts", "buffalo/Test")
 SHEETS = {"real/pages": "page"} | dict.fromkeys(("real/tables", "real/half_mark_tables", "real/hard_tables"), "table")
-ERRORS = (0.002, 0.005, 0.01, 0.02, 0.05)
+ERRORS = (0.002, 0.005, 0.015, 0.05)
 NON_NUMBERS = 1000
 
 

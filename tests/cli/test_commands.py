@@ -38,6 +38,19 @@ def test_read_gives_text_json_and_csv(cli, tmp_path):
     assert [row["text"] for row in csv.DictReader((tmp_path / "a.csv").read_text().splitlines())] == ["7"]
 
 
+def test_the_examples_read_as_the_manual_says(cli):
+    folder = EXAMPLE.parent
+    assert cli("read", folder / "page.jpg").out.replace("?", "") == "472 36.5 9\n-18 2027 6½\n7/10 0,586 40\n"
+    rows = csv.DictReader(
+        cli("read", folder / "covers", "--form", folder / "exam.toml", "--format", "csv").out.splitlines()
+    )
+    assert [(row["total"], "total: the terms add up to 19" in row["review"]) for row in rows] == [
+        ("17.5", False),
+        ("13.5", False),
+        ("20", True),
+    ]
+
+
 def test_predict_writes_submissions(cli, model_file, sample, mnist, fitted, tmp_path):
     expected = fitted.predict(mnist.x_test)
     cli("predict", model_file, sample, "-o", tmp_path / "submission.csv")

@@ -39,7 +39,7 @@ def summed(*readings):
         ({"12.4": 1}, {"kind": "id"}, "an id has only digits", None),
         ({"": 1}, {"required": True}, "the field is empty", None),
         ({"1209": 0.999, "1204": 0.001}, {"roster": "r"}, "not on the roster", "1204"),
-        ({"1204": 0.97, "1207": 0.03}, {"roster": "r"}, "close to another id on the roster", "1207"),
+        ({"1204": 0.96, "1207": 0.04}, {"roster": "r"}, "close to another id on the roster", "1207"),
     ],
 )
 def test_a_broken_rule_flags_and_offers_but_keeps_what_was_written(texts, rules, reason, suggestion):
@@ -50,6 +50,10 @@ def test_a_broken_rule_flags_and_offers_but_keeps_what_was_written(texts, rules,
 def test_a_mark_out_of_a_maximum_is_that_mark():
     number = term({"7/10": 1}, **MARK).number
     assert (number.text, number.value, number.needs_review) == ("7/10", 7, False)
+
+
+def test_rules_that_only_one_reading_satisfies_clear_its_doubt():
+    assert [term({"7.5": 0.8, "75": 0.2}, **rules).number.needs_review for rules in ({}, MARK)] == [True, False]
 
 
 def test_the_roster_chooses_among_close_readings_and_says_so():

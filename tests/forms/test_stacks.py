@@ -77,7 +77,7 @@ def test_a_form_is_drafted_from_a_filled_photo_that_lies_sideways(cli, exam, fil
     assert (tmp_path / "draft.preview.jpg").exists()
     texts = ("20270458", "3", "9", "2", "14")
     found = fields(askew(fill(exam, *texts), Chance(3)), tmp_path / "draft.toml")
-    assert [number.text for number in found.values() if not number.needs_review] == list(texts)
+    assert [number.text for number in found.values() if number.confidence > 0.5] == list(texts)
     assert cli("form", tmp_path / "filled.jpg", "-o", tmp_path / "draft.toml").status == 2
 
 

@@ -150,7 +150,7 @@ def test_words_are_passed_over_and_a_crossed_out_number_is_flagged(writer, paper
     cv2.line(page, (x - 10, y + height), (x + width + 10, y), 50, 3, cv2.LINE_AA)
     cv2.line(page, (x - 10, y), (x + width + 10, y + height), 50, 3, cv2.LINE_AA)
     first, second = inkdigit.read(page)[0].numbers
-    assert (first.text, first.needs_review, second.needs_review) == ("375", False, True)
+    assert (first.text, second.reasons[0]) == ("375", "not a number")
 
 
 def test_a_point_with_room_around_it_does_not_part_a_number(writer, paper):

@@ -73,6 +73,10 @@ def test_any_picture_gives_boxes_within_it(seed, layout):
         assert 0 <= y < y + height <= rows
 
 
+def test_a_stored_classifier_still_reads_digits(stored, mnist, scan):
+    assert inkdigit.read(scan(mnist.x_test[0]), model=stored / "model_v1.onnx")[0].numbers[0].value == mnist.y_test[0]
+
+
 def test_reading_needs_no_network(mnist, monkeypatch):
     monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("a socket was opened"))
     assert only(mnist.x_test[0]).value == mnist.y_test[0]

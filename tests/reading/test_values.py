@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkdigit.reading.ctc import likeliest
-from inkdigit.reading.values import value_of, well_formed
+from inkdigit.reading.values import covers, value_of, well_formed
 
 
 @pytest.mark.parametrize(
@@ -26,6 +26,18 @@ def test_values(text, value):
 @pytest.mark.parametrize("text", ["", "-", "1..2", "½3", "/5", "1,23,4", "--4", "1.5½"])
 def test_malformed_texts_have_no_value(text):
     assert (value_of(text), well_formed(text)) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "decimal", "same"),
+    [
+        ("6.5", "6,5", None, True), ("6.5", "65", None, False), ("7,300", "7300", None, True),
+        ("7300", "7,300", None, False), ("7,300", "7.300", None, True), ("7,300", "7.300", "point", False),
+        ("7,300", "7300", "comma", False), ("1.5/2", "15/2", None, False),
+    ],
+)  # fmt: skip
+def test_a_text_covers_another_only_if_no_meaning_is_lost(text, other, decimal, same):
+    assert covers(text, other, decimal) == same
 
 
 @given(st.integers(-(10**12), 10**12), st.sampled_from(["point", "comma"]))

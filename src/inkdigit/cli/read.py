@@ -30,7 +30,7 @@ def read(
     decimal: Literal["point", "comma"] | None = None,
     written_as: Annotated[Literal["text", "json", "csv", "xlsx"] | None, Parameter(name="--format")] = None,
     output: Output = None,
-    max_error: float = 0.01,
+    max_error: float = 0.015,
     annotate: Path | None = None,
     jobs: Annotated[int | None, Positive] = None,
 ) -> int:

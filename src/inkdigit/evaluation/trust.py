@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from inkdigit.models.card import Trust
 
-ERRORS = (0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1)
+ERRORS = (0.001, 0.002, 0.005, 0.01, 0.015, 0.02, 0.05, 0.1)
 LEAST = 0.5  # a reading that is more likely wrong than right is never accepted
 Floats = NDArray[np.float64]
 Outcomes = tuple[Floats, NDArray[np.bool_]]  # each reading's log-odds, and whether it was right

@@ -18,10 +18,8 @@ CHECKING_SIDE = 1000  # what follows is in pixels at this size
 PRINTED, TRACE = 60, 16  # darkness of 255 that is print on the reference, and that shows some of it in a photo
 BLOCK, DRIFT = 40, 7  # print is compared in blocks, each of which a curled page may shift this far
 FOUND = 0.75  # share of a block's print that must show
-SAME_FORM, CONFLICTING = (
-    0.5,
-    0.09,
-)  # shares of blocks: at least this many found, and at most this many printed otherwise
+SAME_FORM = 0.5  # share of the blocks that must be found
+CONFLICTING = 0.09  # share of them that may hold other print
 LEAST_PRINT = 12  # pixels; less proves nothing
 OUTLINE = 0.6  # share of the print along each side of a field that must show
 SHADED = 0.42  # a field darker than this share of the paper around it lies under something

@@ -13,7 +13,8 @@ from inkdigit.reading.values import Value, value_of
 PLAUSIBLE = 1e-3  # a less probable reading is not offered
 CLOSE = 0.03  # the roster may choose a reading that is at least this share as probable as the likeliest
 UNSEEN = 1e-4  # probability of a digit that the recogniser did not name for a box
-ALONE = 0.998  # share of the roster's probability that an id needs to be accepted: a wrong id costs more than a mark
+ALONE = 0.97  # share of the roster's probability that an id needs to be accepted: a wrong id costs more than a mark
+RULE_BREAKING = 0.1  # how much less often people write what breaks a rule
 COVERED, REQUIRED, NOT_LISTED = "the field is covered or outside the picture", "the field is empty", "not on the roster"
 
 
@@ -65,6 +66,13 @@ def checked(
             if odds > PLAUSIBLE and not broken(field, text, judge)
         )
         return replace(number.flagged(*reasons), suggestion=next(offers, None))
+    if LOW_CONFIDENCE in number.reasons:
+        excluded = sum(odds for text, odds in judge.candidates(filled.reading) if broken(field, text, judge))
+        confidence = judge.confidence(judge.choice(filled.reading)[1] / (1 - (1 - RULE_BREAKING) * excluded))
+        if confidence >= judge.accept_from:
+            return replace(
+                number.without(LOW_CONFIDENCE, "other readings break the rules"), confidence=round(confidence, 4)
+            )
     return number
 
 

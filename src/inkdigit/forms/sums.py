@@ -11,7 +11,7 @@ from inkdigit.reading.judging import LOW_CONFIDENCE, Judge
 from inkdigit.reading.page import Number
 
 ADDS_UP = 0.9  # how often people add correctly
-BY_CHANCE = 0.1  # how often a wrong total, or a reading that nobody thought of, is just what the sum needs
+BY_CHANCE = 0.04  # how often a wrong total, or a reading that nobody thought of, is just what the sum needs
 PLACES = 6  # decimals to which values are compared
 Odds = dict[float, float]
 

@@ -62,7 +62,9 @@ def find(grey: Pixels, finder: ReaderModel) -> tuple[Glyphs, Rules]:
         image = resize(image, *(max(1, round(side * scale)) for side in grey.shape[::-1]))
         padded = even_light(image, PADDING)
         cells = finder.run(padded[None])[0, : -(-len(image) // STRIDE), : -(-image.shape[1] // STRIDE)]
-        levels.append((_glyphs(cells, scale), scale))
+        glyphs = _glyphs(cells, scale)
+        # The sheet's own outline can look a little like a glyph that fills the picture.
+        levels.append((glyphs[glyphs.scores > FOUND + (SURE - FOUND) * glyphs.sizes / min(grey.shape)], scale))
         rules.append(Rules((255 * _sigmoid(cells[..., channel.RULES])).astype(np.uint8), STRIDE / scale))
         scale /= STEP
     glyphs = _merged(levels, grey.shape)

@@ -1,7 +1,7 @@
 """From a reading to a number: its text, how sure that is, and the reasons for a person to look."""
 
 import math
-import re
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,14 +12,13 @@ from inkdigit.models.card import Trust
 from inkdigit.models.outputs import UNREADABLE
 from inkdigit.reading.page import Number, Rectangle
 from inkdigit.reading.recognising import Reading
-from inkdigit.reading.values import Decimal, value_of, well_formed
+from inkdigit.reading.values import Decimal, covers, value_of, well_formed
 
-MAX_ERROR = 0.01
+MAX_ERROR = 0.015
 WORTH_OFFERING = 0.02  # a number this probable is offered, flagged, in place of "not a number"
 SURELY_BLANK = 0.9
 LOW_CONFIDENCE, NOT_A_NUMBER, MALFORMED = "low confidence", "not a number", "not a well-formed number"
 MIXED, FAINT, DASH = "something besides a number is written here", "the field may be blank", "only a dash"
-SEPARATORS = re.compile("[.,]")
 
 
 @dataclass(frozen=True)
@@ -58,14 +57,15 @@ class Judge:
         return next((pair for pair in ranked if well_formed(pair[0]) and pair[1] > ranked[0][1] / 20), ranked[0])
 
     def candidates(self, reading: Reading) -> list[tuple[str, float]]:
-        """Texts with their probabilities, likeliest first. A point and a comma are one where the value is the same."""
-        merged: dict[object, tuple[str, float]] = {}
+        """Texts with their probabilities, likeliest first. One that differs from a likelier one only in separators,
+        and could mean nothing else, counts towards it: 6,5 towards 6.5, and 7300 towards 7,300 but not the reverse."""
+        groups: dict[str, dict[str, float]] = defaultdict(dict)
         for text, probability in sorted(reading.texts.items(), key=lambda item: -item[1]):
             if text and UNREADABLE not in text:
-                key = text if text.isdigit() else (SEPARATORS.sub(".", text), value_of(text, self.decimal))
-                shown, so_far = merged.get(key, (text, 0))
-                merged[key] = shown, so_far + probability
-        return sorted(merged.values(), key=lambda pair: -pair[1])
+                group = groups[text.replace(",", "").replace(".", "")]
+                shown = next((other for other in group if covers(other, text, self.decimal)), text)
+                group[shown] = group.get(shown, 0) + probability
+        return sorted((pair for group in groups.values() for pair in group.items()), key=lambda pair: -pair[1])
 
     def confidence(self, probability: float) -> float:
         return 1 / (1 + math.exp(-self.trust.slope * log_odds(probability) - self.trust.shift))

@@ -16,11 +16,9 @@ from inkdigit.reading.ctc import likeliest
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 COLUMNS = 1536  # of strips run at once: few enough that a layer's activations stay in cache
 # Each closer look: its margins, its stretch, and the probability so far from which it is not worth its time.
-CLOSER = (((0.55, 0.25), 0.8, 0.97), ((0.45, 0.1), 1, 0.85), ((0.55, 0.3), 1.1, 0.6))
-FILLS, GLANCE = (
-    0.45,
-    0.3,
-)  # writing that fills less of a crop's height is looked at again; the first look counts this much
+CLOSER = (((0.55, 0.25), 0.8, 0.99), ((0.45, 0.1), 1, 0.97), ((0.5, 0.15), 0.7, 0.9), ((0.55, 0.3), 1.1, 0.8))
+FILLS = 0.45  # writing that fills less of a crop's height is always looked at again
+GLANCE = 0.3  # and the first look at it counts only this much
 REPEATED_UNREADABLE = re.compile(f"{re.escape(UNREADABLE)}+")
 
 

@@ -74,10 +74,9 @@ def _ink_between(first: Blot, second: Blot, sheet: Sheet) -> bool:
 def _split_columns(lines: Lines, sheet: Sheet, model: ReaderModel) -> Lines:
     """Evenly spaced digits that stand in columns down the page are separate, if they are well apart, or if they
     count up or repeat as on a practice sheet."""
-    rows = {
-        number: blots for number, line in enumerate(lines)
-        if line and not any(entry.place or entry.boxed for entry in line) and len(blots := [b for entry in line for b in entry.blots]) > 3 and _spacing(blots) > 0.15
-    }  # fmt: skip
+    loose = {n: line for n, line in enumerate(lines) if not any(entry.place or entry.boxed for entry in line)}
+    every = {number: [blot for entry in line for blot in entry.blots] for number, line in loose.items()}
+    rows = {number: blots for number, blots in every.items() if len(blots) > 3 and _spacing(blots) > 0.15}
     aligned = {
         number: blots for number, blots in rows.items() if sum(_in_columns(blots, other) for other in rows.values()) > 2
     }

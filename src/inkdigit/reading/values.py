@@ -1,7 +1,7 @@
 """From the text of a number to its value."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 Decimal = Literal["point", "comma"]
 Value = int | float | None
@@ -23,6 +23,12 @@ def value_of(text: str, decimal: Decimal | None = None) -> Value:
     if len(values) != 1:
         return None
     return -values[0] if text.startswith("-") else values[0]
+
+
+def covers(text: str, other: str, decimal: Decimal | None) -> bool:
+    """Whether all that the other text can mean is among the meanings of this one."""
+    own, others = ([value_of(one, d) for d in ([decimal] if decimal else get_args(Decimal))] for one in (text, other))
+    return set(others) <= set(own) and (None not in own or text.replace(",", ".") == other.replace(",", "."))
 
 
 def well_formed(text: str) -> bool:

@@ -244,6 +244,12 @@ def _intrude(
         np.maximum(clutter, faint.astype(np.uint8), out=clutter)
     for _ in range(chance.choice([0, 0, 0, 0, 0, 1, 2, 6])):
         x, y = chance.randrange(columns), chance.randrange(rows)
-        like_a_point = left - size / 2 < x < right and (top + bottom) / 2 - 0.1 * size < y < bottom + 0.2 * size
-        strength = darkness * chance.uniform(0.15, 0.3 if like_a_point else 1)
-        cv2.circle(clutter, (x, y), chance.choice([0, 1, 1, 2]), int(255 * strength), -1, cv2.LINE_AA)
+        if not (left - size / 3 < x < right and top + size / 5 < y < bottom + size / 5):  # there it would be a point
+            cv2.circle(
+                clutter,
+                (x, y),
+                chance.choice([0, 1, 1, 2]),
+                int(255 * darkness * chance.uniform(0.15, 1)),
+                -1,
+                cv2.LINE_AA,
+            )

@@ -52,7 +52,7 @@ class Style:
 
 
 def handwritten(text: str, style: Style, chance: Chance) -> Writing:
-    writing, x, drift, last_width = Writing(text, style.pen), 0.0, 0.0, 0.0
+    writing, x, drift, last_width = Writing(text, style.pen, touch=min(chance.uniform(0.45, 1.5), 1)), 0.0, 0.0, 0.0
     fading = chance.uniform(0.9, 1) if chance.maybe(0.2) and len(text) < 7 else 1
     chosen: dict[str, Glyph] = {}
     previous: Glyph | None = None
@@ -69,7 +69,8 @@ def handwritten(text: str, style: Style, chance: Chance) -> Writing:
             top = style.descent * chance.random() * (character in "79") + drift + (1 - size) * chance.uniform(0.4, 1)
             glyph = chosen[character].placed(0, top, across, size, chance.gauss(0, 0.06 * style.unsteady))
         elif character == "½":
-            half = fraction("1", "2", style, chance)
+            large = chance.uniform(1, 1.5) if chance.maybe(0.3) else 1
+            half = [part.placed(0, (1 - large) * 0.35, large, large) for part in fraction("1", "2", style, chance)]
             glyph = Glyph(np.concatenate([part.points for part in half]))
         else:
             glyph = mark(character, style.pen, index == 0, chance).placed(0, drift)
@@ -125,7 +126,7 @@ def mark(character: str, pen: float, leading: bool, chance: Chance) -> Glyph:
         y = chance.uniform(0.85, 1.05) if chance.maybe(0.6) else chance.uniform(0.4, 0.85)
         if chance.maybe(0.2):  # dabbed on in passing
             return from_strokes([[(0, y), (chance.uniform(0.05, 0.2), y + chance.uniform(-0.06, 0.08))]])
-        radius = chance.uniform(0.1, 0.5) * pen + chance.uniform(0, 0.025)
+        radius = (chance.uniform(0.1, 0.5) * pen + chance.uniform(0, 0.025)) * chance.choice([0.3, 1, 1])
         turn = np.linspace(0, 6.3, 6) + chance.uniform(0, 6)
         return from_strokes([np.column_stack([np.cos(turn) * chance.uniform(1, 1.8), np.sin(turn)]) * radius + (0, y)])
     if character == ",":

@@ -32,7 +32,7 @@ LIKE_A_DIGIT = set("CcUuLfpPadeh")  # and so could one of these alone
 
 def number(chance: Chance) -> str:
     kind = chance.among(
-        {"digit": 20, "whole": 27, "long": 3, "decimal": 22, "thousands": 7, "half": 15, "slash": 3.5, "dashed": 1.5}
+        {"digit": 20, "whole": 23, "long": 3, "decimal": 27, "thousands": 7, "half": 17, "slash": 3.5, "dashed": 1.5}
     )
     if kind == "digit":
         text = chance.choice(DIGITS)
@@ -40,7 +40,7 @@ def number(chance: Chance) -> str:
         text = digits(chance, chance.choice([2, 2, 2, 2, 3, 3, 3, 4, 4, 5, 5, 6]))
     elif kind == "long":
         return digits(chance, round(chance.ratio(7, 20.4)))
-    elif kind == "decimal" and chance.maybe(0.25):
+    elif kind == "decimal" and chance.maybe(0.35):
         text = chance.choice(DIGITS) + chance.choice("..,") + chance.choice(["5", "5", digits(chance, 2)])
     elif kind == "decimal":
         whole = chance.choice(["0", "", *[digits(chance, count) for count in (1, 1, 1, 2, 2, 2, 2, 3, 3, 4)]])

@@ -12,6 +12,7 @@ from inkdigit.synthesis.chance import Floats
 from inkdigit.synthesis.glyphs import LEVELS, Glyph, compose
 
 SUBPIXEL_BITS = 4
+POINT = 0.2  # a narrower mark is a point
 
 
 @dataclass
@@ -21,6 +22,7 @@ class Writing:
     text: str
     pen: float  # stroke width; 0 keeps the weight of printed type
     parts: list[tuple[Glyph, Role]] = field(default_factory=list)
+    touch: float = 1  # how firmly its points are made, as a share of the digits' ink
 
     def add(self, glyph: Glyph, role: Role) -> None:
         self.parts.append((glyph, role))
@@ -31,16 +33,19 @@ class Writing:
 
     def mapped(self, matrix: Floats) -> "Writing":
         scale = math.sqrt(abs(matrix[0, 0] * matrix[1, 1] - matrix[0, 1] * matrix[1, 0]))
-        return Writing(self.text, self.pen * scale, [(glyph.mapped(matrix), role) for glyph, role in self.parts])
+        return Writing(
+            self.text, self.pen * scale, [(glyph.mapped(matrix), role) for glyph, role in self.parts], self.touch
+        )
 
     def draw(self, canvas: Pixels, matrix: Floats, strength: int = 255) -> None:
         """Bright ink on the canvas, where `matrix` takes the writing."""
         pen = self.pen * math.hypot(matrix[0, 0], matrix[1, 0])
-        for part, _ in self.parts:
+        for part, role in self.parts:
             if part.stamp:
                 _press(canvas, part, matrix, pen, strength)
             else:
-                draw_lines(canvas, part.mapped(matrix).strokes, pen, strength)
+                touch = self.touch if role == Role.MARK and part.box[2] - part.box[0] < POINT else 1
+                draw_lines(canvas, part.mapped(matrix).strokes, pen * touch**0.5, int(strength * touch))
 
 
 def placement(x: float, y: float, size: float, angle: float = 0) -> Floats:
