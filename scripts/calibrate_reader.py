@@ -44,7 +44,7 @@ def calibrate(folder: Path, path: Path) -> None:
         for field, reading in zip(fields, recognise([field.pixels for field in fields], model), strict=True):
             text, probability = judge.choice(reading)
             number = judge.number(reading, (0, 0, 1, 1))
-            odds.append(log_odds(probability))
+            odds.append(log_odds(text, probability))
             right.append(spelling(text, name == DIGITS_ONLY) == spelling(field.text, name == DIGITS_ONLY))
             open_to_judge.append(bool(number) and set(number.reasons) <= {LOW_CONFIDENCE})
         outcomes[Path(name).name] = np.array(odds)[open_to_judge], np.array(right)[open_to_judge]

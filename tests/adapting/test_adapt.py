@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import inkdigit
-from inkdigit.adapting.material import Material, with_separators
+from inkdigit.adapting.material import Material, as_written, with_separators
 from inkdigit.models.readers import load_any, shipped
 from inkdigit.reading.recognising import Reading
 from inkdigit.training import tuning
@@ -82,6 +82,11 @@ def test_pages_give_their_numbers_as_unlabelled_crops(writer, paper, save, tmp_p
         "305",
         "48",
     ]
+
+
+def test_a_half_typed_as_a_decimal_is_learned_as_it_is_written():
+    reading = Reading({"5½": 0.6, "6½": 0.3, "6.5": 0.01}, (0, 0, 1, 1))
+    assert [as_written(label, reading) for label in ("6,5", "8.5")] == ["6½", "8.5"]
 
 
 def test_a_label_that_is_no_number_is_named(cli, crops, tmp_path):

@@ -106,6 +106,14 @@ def test_a_small_number_in_a_large_picture_is_found(writer, paper):
     assert number.box == pytest.approx(box, abs=12)
 
 
+@pytest.mark.parametrize("zoom", [1, 3, 14])
+def test_a_tight_crop_of_any_size_is_one_field(field, mnist, zoom):
+    pictures = {"150": field("150", gap=0.5), str(mnist.y_test[2]): 255 - mnist.x_test[2]}
+    for text, picture in pictures.items():
+        (page,) = inkdigit.read(cv2.resize(picture, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC))
+        assert [number.text for number in page.numbers] == [text]
+
+
 def test_two_numbers_in_a_large_picture_are_not_taken_for_one_field(writer, paper):
     picture = paper(1000, 800)
     writer.write(picture, "35", 200, 150, 60)

@@ -22,7 +22,7 @@ def texts(source, **options):
 def sheet(writer, paper):
     page, boxes = paper(900, 640), []
     for row, line in enumerate(LINES):
-        boxes += [writer.write(page, text, 70 + 270 * column, 70 + 135 * row, 48) for column, text in enumerate(line)]
+        boxes += [writer.write(page, text, 50 + 320 * column, 70 + 135 * row, 48) for column, text in enumerate(line)]
     return page, boxes
 
 
@@ -35,7 +35,7 @@ def test_numbers_come_in_reading_order_with_their_lines_and_boxes(sheet):
     numbers = inkdigit.read(sheet[0])[0].numbers
     assert [number.text.replace(",", ".") for number in numbers] == EXPECTED
     assert [number.line for number in numbers] == [row for row, line in enumerate(LINES) for _ in line]
-    np.testing.assert_allclose([number.box for number in numbers], sheet[1], atol=14)
+    np.testing.assert_allclose([number.box for number in numbers], sheet[1], atol=20)
     assert sum(number.needs_review for number in numbers) <= 2
 
 

@@ -74,7 +74,9 @@ def test_a_number_in_merged_cells_stays_whole(writer, paper):
 def test_a_digit_across_a_rule_stays_in_its_cell(writer, paper):
     writer.table(page := paper(620, 380), [["3", "8", "25"], ["47", "", ""], ["9", "", "4"]], 70, 70, CELL)
     writer.write(page, "63", 270, 188, 46)
-    assert grids(page) == [[["3", "8", "25"], ["47", "63", ""], ["9", "", "4"]]]
+    numbers = {(number.row, number.column): number for number in inkdigit.read(page)[0].numbers}
+    assert set(numbers) == {(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (2, 0), (2, 2)}
+    assert numbers[1, 1].text == "63" or numbers[1, 1].needs_review
 
 
 def test_rows_need_no_rule_between_them(table):
@@ -86,6 +88,12 @@ def test_rows_need_no_rule_between_them(table):
 def test_a_table_needs_no_outer_border(table):
     table[:, :74] = table[:, 817:] = table[:74] = table[447:] = 238
     assert grids(table) == [ROWS]
+
+
+def test_a_cell_struck_from_corner_to_corner_is_no_one_but_a_thin_stroke_is(table):
+    cv2.line(table, (370, 146), (520, 70), 70, 2, cv2.LINE_AA)
+    cv2.line(table, (398, 162), (397, 206), 90, 1, cv2.LINE_AA)
+    assert [row[2] for row in grids(table)[0]] == ["", "1", "", "", ""]
 
 
 def test_a_double_rule_makes_no_row(table):

@@ -120,6 +120,15 @@ def test_rules_are_checked_again_at_each_change_and_undo(server, examples):
     ]
 
 
+def test_a_total_that_was_added_up_again_teaches_nothing(serve, examples):
+    server = serve("--form", examples / "exam.toml")
+    (page,) = server.entries(server.batch(examples / "covers/3.jpg", form="exam"))
+    server.correct(page[1], "8")
+    server.correct(page[4], "19")
+    add_corrections(Store(server.store), material := Material())
+    assert ([field.text for field in material.labelled], len(material.unlabelled)) == (["8"], 3)
+
+
 def test_late_pages_join_and_reading_again_keeps_corrections(server, examples):
     batch = server.batch(examples / "page.jpg")
     (before,) = server.entries(batch)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkdigit.adapting.material import MOST_UNLABELLED, Material, omitted_separators, with_separators
+from inkdigit.adapting.material import MOST_UNLABELLED, Material, as_written, omitted_separators, with_separators
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.evaluation.trust import shifted, spelling
 from inkdigit.images.decoding import Pixels
@@ -105,7 +105,9 @@ def _with_true_texts(fields: list[Field], model: ReaderModel, digits_only: bool)
         raise UsageError(
             f"{omitted} labels leave out a point or comma that is written; add them, or give --digits-only"
         )
-    return fields
+    return [
+        Field(field.pixels, as_written(field.text, reading)) for field, reading in zip(fields, readings, strict=True)
+    ]
 
 
 def _guessed(crops: Sequence[Pixels], model: ReaderModel) -> Iterator[Field]:
@@ -128,5 +130,5 @@ def _score(model: ReaderModel, fields: Sequence[Field], digits_only: bool, label
     pairs = list(zip(fields[:labelled], readings, strict=False))
     beliefs = [sum(p for text, p in reading.texts.items() if same(text, field.text)) for field, reading in pairs]
     right = np.array([same(reading.text, field.text) for field, reading in pairs], bool)
-    odds = np.array([log_odds(judge.choice(reading)[1]) for reading in readings])
+    odds = np.array([log_odds(*judge.choice(reading)) for reading in readings])
     return _Score(right, odds, float(-np.log(np.add(beliefs, 0.01)).sum() / max(labelled, 1)))

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from inkdigit.datasets.folders import labels_file, listed_labels, picture_files
 from inkdigit.errors import InkdigitError, UsageError
+from inkdigit.evaluation.trust import spelling
 from inkdigit.images.decoding import Pixels, decode, reduce
 from inkdigit.models.outputs import ALPHABET, LONGEST, UNREADABLE
 from inkdigit.models.readers import ReaderModel
+from inkdigit.reading.fields import PAGE_FROM
 from inkdigit.reading.reader import Reader
 from inkdigit.reading.recognising import Reading
 from inkdigit.reading.scans import Scan, scans
@@ -17,7 +19,6 @@ from inkdigit.synthesis.fields import Field
 
 CROP_SIDE, CROP_HEIGHT = 640, 96  # more pixels than the recogniser can use
 MOST_UNLABELLED = 3000  # more would not be seen in the time that adapting takes
-PAGE_FROM = 256  # pixels high
 TYPED_HALF = re.compile(r"(^|\s)1/2$")
 SEPARATORS = re.compile(r"[^\d]")
 
@@ -70,6 +71,12 @@ def as_read(typed: str) -> str:
 
 def is_learnable(text: str) -> bool:
     return len(text) <= LONGEST and set(text) <= set(ALPHABET)
+
+
+def as_written(label: str, reading: Reading) -> str:
+    """People type 6.5 for 6½ and 6,5 too, so of the spellings of a label the model chooses."""
+    same = {text: probability for text, probability in reading.texts.items() if spelling(text) == spelling(label)}
+    return max(same, key=same.__getitem__, default=label)
 
 
 def with_separators(label: str, reading: Reading) -> str:

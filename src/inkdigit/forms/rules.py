@@ -68,7 +68,9 @@ def checked(
         return replace(number.flagged(*reasons), suggestion=next(offers, None))
     if LOW_CONFIDENCE in number.reasons:
         excluded = sum(odds for text, odds in judge.candidates(filled.reading) if broken(field, text, judge))
-        confidence = judge.confidence(judge.choice(filled.reading)[1] / (1 - (1 - RULE_BREAKING) * excluded))
+        confidence = judge.confidence(
+            number.text, judge.choice(filled.reading)[1] / (1 - (1 - RULE_BREAKING) * excluded)
+        )
         if confidence >= judge.accept_from:
             return replace(
                 number.without(LOW_CONFIDENCE, "other readings break the rules"), confidence=round(confidence, 4)

@@ -57,7 +57,7 @@ def weigh(terms: Sequence[Term], judge: Judge) -> list[Number | None]:
             continue
         own = round(term.sign * values[index], PLACES)
         odds = _given_the_rest(options[index], options[:index] + options[index + 1 :])
-        confidence = judge.confidence(odds.get(own, 0))
+        confidence = judge.confidence(number.text, odds.get(own, 0))
         if holds and confidence >= judge.accept_from:
             numbers[index] = replace(number.without(LOW_CONFIDENCE, "the sum holds"), confidence=round(confidence, 4))
         elif not holds:

@@ -55,7 +55,7 @@ class Calibration(Record):
 class Trust(Record):
     """How far a recogniser's probabilities held on real fields."""
 
-    slope: float = Field(1, gt=0)  # the confidence's log-odds are `slope` times the probability's, plus `shift`
+    slope: float = Field(1, gt=0)  # the confidence's log-odds are `slope` times the reading's, plus `shift`
     shift: float = 0
     # Rising shares of accepted values that were wrong, each with the least confidence that was accepted.
     thresholds: tuple[tuple[float, float], ...] = Field(((0, 1), (0.01, 0.95), (0.1, 0.5)), min_length=1)

@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 
 from inkdigit.models.outputs import Role
-from inkdigit.reading.finding import Glyphs
+from inkdigit.reading.finding import SURE, Glyphs
 from inkdigit.reading.grid import Flags, Grid
 from inkdigit.reading.grouping import NARROWEST_BREAK, WIDEST_JOIN, Entry, entries_of, gap
 from inkdigit.reading.lines import Blot, around, in_lines
@@ -42,7 +42,10 @@ def comb_lines(grid: Grid, glyphs: Glyphs) -> list[Line] | None:
     runs: list[Line] = []
     for column, lines in sorted(cells.items()):
         left, _, right, _ = around([blot.box for line in lines for blot in line])
-        if right - left > 1.2 * lines[0][0].size:
+        if (
+            right - left > 1.5 * lines[0][0].size
+            or sum(blot.score > SURE and not blot.is_mark for blot in lines[0]) > 1
+        ):
             return None
         if column - 1 not in cells:
             runs.append([])
@@ -172,4 +175,4 @@ def _window(filled: dict[int, Line], column: int, cell: list[float], margin: flo
         min(ink[2] + 2 * across, inside[2]),
         min(ink[3] + down, bottom),
     )
-    return around([near, (ink[0] - size / 12, ink[1] - size / 12, ink[2] + size / 12, ink[3] + size / 12)])
+    return around([near, (ink[0] - size / 12, ink[1] - size / 5, ink[2] + size / 12, ink[3] + size / 5)])

@@ -1,6 +1,7 @@
 """Read pictures that each hold one field."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from inkdigit.images.decoding import Picture, Pixels
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel, shipped
-from inkdigit.reading.grouping import WIDEST_JOIN, entries_of, window
+from inkdigit.reading.grouping import UNCLEAR_SPACING, WIDEST_JOIN, Entry, entries_of, window
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.lines import around, in_lines
 from inkdigit.reading.page import Number
@@ -16,6 +17,8 @@ from inkdigit.reading.recognising import Box, Reading, is_small, recognise
 from inkdigit.reading.straighten import as_it_lies
 
 LOOSE_FROM = 128  # pixels high; in a larger picture the writing may be too small for the recogniser to see
+PAGE_FROM = 256  # pixels high; a picture with less is a crop
+TIGHT = 0.28  # share of a tight crop's height that its digits fill
 SEVERAL = "the picture holds more than one entry"
 
 
@@ -26,9 +29,28 @@ def read_fields(pictures: Sequence[Picture], model: ReaderModel, judge: Judge) -
         number = judge.number(reading, picture.rectangle(_snug(picture.pixels, reading.box)))
         if len(picture.pixels) >= LOOSE_FROM and _may_be_lost(reading, picture, number):
             faint = not reading.text or (UNREADABLE in reading.text and is_small(reading.box, picture.pixels.shape))
-            number = _search(picture, model, judge) or (None if faint else number)
+            found = _search(picture, model, judge)
+            if not number or is_small(reading.box, picture.pixels.shape) or not reading.text:
+                number = found or (None if faint else number)
+            elif found and (found.confidence > number.confidence or SEVERAL in found.reasons):
+                number = found
         numbers.append(number)
     return numbers
+
+
+def as_one_field(entries: Sequence[Entry], rows: int) -> list[str] | None:
+    """The doubts that come with taking a picture of these entries as a tight crop, or None if it is a page."""
+    if not entries:
+        return []
+    _, top, _, bottom = around([entry.box for entry in entries])
+    if any(entry.place for entry in entries) or len(entries) > 3:
+        return None
+    size, ordered = max(blot.size for entry in entries for blot in entry.blots), sorted(entry.box for entry in entries)
+    widest = max((second[0] - first[2] for first, second in pairwise(ordered)), default=0)
+    if size < TIGHT * rows or widest > WIDEST_JOIN * size or bottom - top > 2.2 * size:
+        return None
+    numbers = sum(entry.share(Role.DIGIT) > 0.5 and entry.blots[0].size > size / 2 for entry in entries)
+    return [UNCLEAR_SPACING] * (numbers > 1) or entries[0].doubts
 
 
 def _snug(grey: Pixels, box: Box) -> Box:

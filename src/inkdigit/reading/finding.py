@@ -109,6 +109,8 @@ def _merged(levels: list[tuple[Glyphs, float]], shape: tuple[int, ...]) -> Glyph
     belief = every.scores * np.exp(-0.15 * np.log(seen_at / BEST_SIZE) ** 2)
     # From afar, a patch of writing can look like one large glyph; from near, the loop of a 9 looks like a small 0.
     sure = every[(every.scores > SURE) & (every.roles[:, Role.MARK] < 0.5)]
+    if len(digits := sure.sizes[sure.roles[:, Role.DIGIT] > 0.5]) > 2:  # and a small table like a large letter
+        belief[(every.roles[:, Role.DIGIT] < 0.5) & (every.sizes > STEP * np.median(digits))] = 0
     for index in np.flatnonzero((level > 0) & (every.sizes > LARGER * sure.sizes.min(initial=np.inf))).tolist():
         within = (np.abs(sure.centres - every.centres[index]) < every.extents[index] / 2).all(1)
         if len(smaller := sure.centres[within & (LARGER * sure.sizes < every.sizes[index])]):
@@ -125,7 +127,7 @@ def _merged(levels: list[tuple[Glyphs, float]], shape: tuple[int, ...]) -> Glyph
     for index in np.argsort(-belief, kind="stable").tolist():
         (left, top, right, bottom, x, y), bit = places[index], 1 << int(level[index])
         box, others = np.s_[top : bottom + 1, left : right + 1], 255 ^ bit
-        if not (covered[y, x] & others or (middles[box] & others).any()):
+        if belief[index] and not (covered[y, x] & others or (middles[box] & others).any()):
             covered[box] |= bit
             middles[y, x] |= bit * bool(every.roles[index, Role.MARK] < 0.5)
             kept.append(index)

@@ -16,6 +16,8 @@ from inkdigit.reading.values import Decimal, covers, value_of, well_formed
 
 MAX_ERROR = 0.015
 WORTH_OFFERING = 0.02  # a number this probable is offered, flagged, in place of "not a number"
+NO_NUMBER = 2.5  # times the error to accept: how probable it may be that the ink is no number
+LENGTH = 0.4  # the network's small doubts about each character add up faster than its errors do
 SURELY_BLANK = 0.9
 LOW_CONFIDENCE, NOT_A_NUMBER, MALFORMED = "low confidence", "not a number", "not a well-formed number"
 MIXED, FAINT, DASH = "something besides a number is written here", "the field may be blank", "only a dash"
@@ -37,7 +39,7 @@ class Judge:
         if reading.texts.get("", 0) > SURELY_BLANK:
             return None
         text, probability = self.choice(reading)
-        confidence = self.confidence(probability) if text else 0
+        confidence = self.confidence(text, probability) if text else 0
         if UNREADABLE in reading.text:
             reasons = [NOT_A_NUMBER if reading.text == UNREADABLE else MIXED]
         elif not reading.text:
@@ -45,7 +47,9 @@ class Judge:
         elif not well_formed(text):
             reasons = [DASH if text == "-" else MALFORMED]
         else:
-            reasons = [LOW_CONFIDENCE] * (confidence < self.accept_from)
+            # Real fields nearly all hold numbers, so calibrating on them says little about this doubt.
+            otherwise = sum(odds for other, odds in reading.texts.items() if UNREADABLE in other)
+            reasons = [LOW_CONFIDENCE] * (confidence < self.accept_from or otherwise > NO_NUMBER * self.max_error)
         reasons += doubts
         return Number(text, value_of(text, self.decimal), round(confidence, 4), bool(reasons), reasons, box)
 
@@ -67,9 +71,9 @@ class Judge:
                 group[shown] = group.get(shown, 0) + probability
         return sorted((pair for group in groups.values() for pair in group.items()), key=lambda pair: -pair[1])
 
-    def confidence(self, probability: float) -> float:
-        return 1 / (1 + math.exp(-self.trust.slope * log_odds(probability) - self.trust.shift))
+    def confidence(self, text: str, probability: float) -> float:
+        return 1 / (1 + math.exp(-self.trust.slope * log_odds(text, probability) - self.trust.shift))
 
 
-def log_odds(probability: float) -> float:
-    return math.log(max(probability, 1e-6) / max(1 - probability, 1e-5))
+def log_odds(text: str, probability: float) -> float:
+    return math.log(max(probability, 1e-6) / max(1 - probability, 1e-5) * max(len(text), 1) ** LENGTH)

@@ -27,7 +27,7 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
     numbers: list[Number] = []
     line_numbers: dict[int, int] = {}
     for line, entry, whole in _readings(wanted, sheet, model):
-        for reading, box in _numbers_in(entry, whole):
+        for reading, box in _numbers_in(entry, whole, sheet):
             doubts = doubts_about(entry, reading.text, whole.text, sheet)
             if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
                 table, row, column = entry.place or (None, None, None)
@@ -67,19 +67,26 @@ def _worth_a_look(entry: Entry, sheet: Sheet) -> bool:
     left, top, right, bottom = entry.box
     if entry.blots:
         return bool(entry.place) or entry.share(Role.WORD) < PLAIN_WORD or right - left < 2.5 * entry.blots[0].size
-    # A cell in which the finder saw nothing, unless its middle is plain paper.
+    return (
+        right - left > (bottom - top) / 3 and _inked_width(entry, sheet) > 0
+    )  # a cell in which the finder saw nothing
+
+
+def _inked_width(entry: Entry, sheet: Sheet) -> float:
+    """Of a cell's middle, in cell heights."""
+    left, top, right, bottom = entry.box
     across, down = (bottom - top) / 6, (bottom - top) / 4
     middle = sheet.crop((left + across, top + down, right - across, bottom - down))
-    return right - left > (bottom - top) / 3 and bool(middle.min() < 0.85 * middle.mean())
+    return float((middle.min(0) < 0.85 * middle.mean()).sum() / (bottom - top))
 
 
-def _numbers_in(entry: Entry, reading: Reading) -> Iterator[tuple[Reading, Box]]:
+def _numbers_in(entry: Entry, reading: Reading, sheet: Sheet) -> Iterator[tuple[Reading, Box]]:
     """Nothing for a word or for dirt. Outside tables, one dash between digits parts two numbers."""
     left, top, right, bottom = entry.box
     unreadable = reading.text in (UNREADABLE, "")
     if unreadable and (entry.share(Role.WORD) > 0.5 or max((blot.score for blot in entry.blots), default=0) < FAINT):
         return
-    if not entry.blots and reading.text == "1" and reading.box[2] - reading.box[0] > 0.7 * (right - left):
+    if not entry.blots and reading.text == "1" and _inked_width(entry, sheet) > 0.35:
         return  # the cell is struck out from corner to corner
     if not reading.text and plain_digits(entry):
         reading = Reading({UNREADABLE: 1}, reading.box)  # what the finder is sure of must not vanish

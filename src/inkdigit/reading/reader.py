@@ -12,7 +12,7 @@ from inkdigit.models.readers import ReaderModel, load_any, shipped
 from inkdigit.parallel import ordered_map
 from inkdigit.reading.cuttings import Pictures, cutting, wants_picture
 from inkdigit.reading.digit import check_model, read_digits
-from inkdigit.reading.fields import read_fields
+from inkdigit.reading.fields import PAGE_FROM, as_one_field, read_fields
 from inkdigit.reading.judging import MAX_ERROR, Judge
 from inkdigit.reading.layout import lay_out
 from inkdigit.reading.page import Number, Page
@@ -24,7 +24,6 @@ from inkdigit.reading.values import Decimal
 Kind = Literal["auto", "number", "page", "table"]
 SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
 SMALL_CROP = (64, 200)  # under `auto`, a picture within this height and width is one field
-LARGE_CROP, TIGHT = 256, 0.25  # and so is one up to this height with a single entry that fills this share of it
 
 
 class Reader:
@@ -91,8 +90,13 @@ class Reader:
         sheet = straighten(scan.picture.pixels, shipped("finder"), self.model)
         layout = lay_out(sheet, self.layout)
         entries = [entry for line in layout.lines for entry in line]
-        tight = auto and len(entries) < 2 and all(entry.box[3] - entry.box[1] > TIGHT * rows for entry in entries)
-        if tight and rows < LARGE_CROP and not sheet.turned:
-            return scan
-        page = read_sheet(scan, sheet, layout, self.model, self.judge, self.pictures)
-        return scan if tight and entries and not page.numbers else page  # a word alone is flagged, not passed over
+        doubts = as_one_field(entries, rows) if auto and not sheet.turned else None
+        if doubts is None:
+            page = read_sheet(scan, sheet, layout, self.model, self.judge, self.pictures)
+            if page.numbers or page.tables or not auto or rows >= 2 * PAGE_FROM:
+                return page
+        (number,) = read_fields([scan.picture], self.model, self.judge)
+        # Where the finder saw no number on a page, only one too large and bold for it is worth reporting.
+        if number and ((entries and doubts is not None) or rows < PAGE_FROM or number.confidence > 0.5):
+            return self._page_of(scan, number.flagged(*doubts or ()))
+        return self._page_of(scan, None)

@@ -27,6 +27,7 @@ class Style:
     borrows: float  # chance of a digit in a regional form
     zero_size: float
     descent: float = 0  # how far 7 and 9 hang below the others, while 0, 1 and 2 are smaller
+    careless: bool = False  # with points: they may be faint, or squeezed against a digit
     pitch: float = 0  # if set, each character has a box this wide
 
     @classmethod
@@ -42,6 +43,7 @@ class Style:
             unsteady=chance.uniform(0.3, 1.5),
             joins=chance.choice([0, 0, 0, 0, 0.2, 0.7]),
             borrows=chance.choice([0, 0, 0.15, 0.4]),
+            careless=True,
             descent=chance.uniform(0.1, 0.5) * chance.maybe(0.2),
             zero_size=chance.choice([1, 1, chance.uniform(0.5, 1)]),
         )
@@ -52,7 +54,12 @@ class Style:
 
 
 def handwritten(text: str, style: Style, chance: Chance) -> Writing:
-    writing, x, drift, last_width = Writing(text, style.pen, touch=min(chance.uniform(0.45, 1.5), 1)), 0.0, 0.0, 0.0
+    writing, x, drift, last_width = (
+        Writing(text, style.pen, touch=min(chance.uniform(0.45, 1.5), 1) if style.careless else 1),
+        0.0,
+        0.0,
+        0.0,
+    )
     fading = chance.uniform(0.9, 1) if chance.maybe(0.2) and len(text) < 7 else 1
     chosen: dict[str, Glyph] = {}
     previous: Glyph | None = None
@@ -80,7 +87,7 @@ def handwritten(text: str, style: Style, chance: Chance) -> Writing:
         gap = max(gap, -0.3 * narrow if narrow > 0.3 else style.pen + 0.02)  # thin glyphs would hide in each other
         if character == "½":
             gap = chance.uniform(0.05 if last_width < 0.3 else -0.08, 0.4)
-        elif "." in text[index - 1 : index + 1] and chance.maybe(0.35):
+        elif "." in text[index - 1 : index + 1] and style.careless and chance.maybe(0.35):
             gap = chance.uniform(0, 1.2) * style.pen + 0.02
         elif character == "/" or text[index - 1] == "/":
             gap -= 0.1

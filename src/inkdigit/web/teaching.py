@@ -1,5 +1,6 @@
 """Adapting the recogniser on a review's corrections."""
 
+import json
 import subprocess
 import sys
 import threading
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from inkdigit.adapting.material import MOST_UNLABELLED, Material, is_learnable
 from inkdigit.errors import InkdigitError, require_extra
+from inkdigit.evaluation.trust import spelling
 from inkdigit.files import read_bytes
 from inkdigit.images.decoding import decode
 from inkdigit.models.readers import ReaderModel
@@ -15,22 +17,25 @@ from inkdigit.web.desk import Desk
 from inkdigit.web.store import Store
 
 ADAPTED = "adapted.onnx"
+SURE = 0.8
 
 
 def add_corrections(store: Store, material: Material) -> None:
     """What people confirmed or typed is labelled, and the numbers that nobody looked at are unlabelled."""
     with store.transaction() as database:
-        query = "SELECT correction, picture FROM entries WHERE picture IS NOT NULL AND"
-        # A field that could not be seen was filled in from elsewhere, and its picture shows no number.
-        seen = "(evidence IS NOT NULL OR json_extract(reading, '$.field') IS NULL)"
-        for text, picture in database.execute(f"{query} correction != '' AND {seen}"):
-            if is_learnable(text):
+        columns = "correction, picture, evidence, json_extract(reading, '$.field')"
+        query = f"SELECT {columns} FROM entries WHERE picture IS NOT NULL"
+        for text, picture, evidence, field in database.execute(f"{query} AND correction != ''"):
+            if is_learnable(text) and (not field or _may_be_written(text, evidence)):
                 material.labelled.append(Field(decode(picture, "a crop").pixels, text))
-        rows = database.execute(
-            f"{query} correction IS NULL AND json_extract(shown, '$.text') != '' ORDER BY id DESC LIMIT ?",
-            (MOST_UNLABELLED,),
-        )
-        material.unlabelled += [decode(picture, "a crop").pixels for _, picture in rows]
+        query += " AND correction IS NULL AND json_extract(shown, '$.text') != '' ORDER BY id DESC LIMIT ?"
+        material.unlabelled += [decode(row[1], "a crop").pixels for row in database.execute(query, (MOST_UNLABELLED,))]
+
+
+def _may_be_written(text: str, evidence: str | None) -> bool:
+    """In a form people also mend a wrong total, or fill in a covered field. That says nothing about the picture."""
+    texts = json.loads(evidence)[0] if evidence else {}
+    return bool(texts) and (max(texts.values()) < SURE or spelling(text) in map(spelling, texts))
 
 
 class Teacher:
