@@ -1,5 +1,6 @@
 """Calibrate a recogniser on real fields."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -14,10 +15,10 @@ Outcomes = tuple[Floats, NDArray[np.bool_]]  # each reading's log-odds, and whet
 
 
 def spelling(text: str, digits_only: bool = False) -> str:
-    """The form in which a reading is compared with a label: 6½, 6,5 and 6.5 are the same."""
+    """The form in which a reading is compared with a label: 6½, 6 1/2, 6,5 and 6.5 are the same."""
     if digits_only:
         return "".join(filter(str.isdigit, text))
-    plain = text.replace("½", ".5").replace(",", ".")
+    plain = re.sub(r" ?(½|1/2$)", ".5", text).replace(",", ".").rstrip(".-") or text
     return "0" * plain.startswith(".") + plain
 
 

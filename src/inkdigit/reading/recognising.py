@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -19,6 +20,7 @@ COLUMNS = 1536  # of strips run at once: few enough that a layer's activations s
 CLOSER = (((0.55, 0.25), 0.8, 0.99), ((0.45, 0.1), 1, 0.97), ((0.5, 0.15), 0.7, 0.9), ((0.55, 0.3), 1.1, 0.8))
 FILLS = 0.45  # writing that fills less of a crop's height is always looked at again
 GLANCE = 0.3  # and the first look at it counts only this much
+SHORT_RANGE, RANGE_ODDS = re.compile(r"\d\d?-\d\d?"), 0.15  # 7-5 is far more often a hasty, raised point
 REPEATED_UNREADABLE = re.compile(f"{re.escape(UNREADABLE)}+")
 
 
@@ -27,7 +29,7 @@ class Reading:
     texts: dict[str, float]  # with their probabilities; the empty text is a blank
     box: Box  # in the crop's pixels
 
-    @property
+    @cached_property
     def text(self) -> str:
         return max(self.texts, key=self.texts.__getitem__)
 
@@ -102,4 +104,9 @@ def _tidied(texts: dict[str, float]) -> dict[str, float]:
             text = "1" + text[1:] if text.startswith("/") else text  # no number starts with a slash
             text = text[:-3] + "½" if text.endswith("1/2") and text.count("/") == 1 else text
         tidy[text] += probability
+    for text in list(filter(SHORT_RANGE.fullmatch, tidy)):
+        if (dotted := text.replace("-", ".")) in tidy:
+            both, dashed = tidy[text] + tidy[dotted], RANGE_ODDS * tidy[text]
+            tidy[text] = both * dashed / (dashed + tidy[dotted])
+            tidy[dotted] = both - tidy[text]
     return tidy

@@ -1,6 +1,7 @@
 """From the text of a number to its value."""
 
 import re
+from functools import lru_cache
 from typing import Literal, get_args
 
 Decimal = Literal["point", "comma"]
@@ -25,6 +26,7 @@ def value_of(text: str, decimal: Decimal | None = None) -> Value:
     return -values[0] if text.startswith("-") else values[0]
 
 
+@lru_cache(4096)
 def covers(text: str, other: str, decimal: Decimal | None) -> bool:
     """Whether all that the other text can mean is among the meanings of this one."""
     own, others = ([value_of(one, d) for d in ([decimal] if decimal else get_args(Decimal))] for one in (text, other))
