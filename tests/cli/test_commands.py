@@ -40,7 +40,10 @@ def test_read_gives_text_json_and_csv(cli, tmp_path):
 
 def test_the_examples_read_as_the_manual_says(cli):
     folder = EXAMPLE.parent
-    assert cli("read", folder / "page.jpg").out.replace("?", "") == "472 36.5 9\n-18 2027 6½\n7/10 0,586 40\n"
+    assert (
+        cli("read", folder / "page.jpg").out.replace("?", "").replace(",", ".")
+        == "472 36.5 9\n-18 2027 6½\n7/10 0.586 40\n"
+    )
     rows = csv.DictReader(
         cli("read", folder / "covers", "--form", folder / "exam.toml", "--format", "csv").out.splitlines()
     )

@@ -1,6 +1,6 @@
 """Put the glyphs of a level page into lines, in reading order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from inkdigit.reading.recognising import Box
 SAME_LINE = 0.55  # digit heights by which a glyph's middle may be off its line
 SMALL = 0.7  # a glyph under this share of the digits' height does not say where its line is
 NEAR = (1.5, 0.95)  # digit heights, across and down, within which a small glyph belongs to a full one
+COMMA = 0.6  # the most height that a comma has, against the digit beside it
 UNLIKE = 2.6  # neighbours whose sizes differ by more than this are not on one line
 TOUCHING = 0.04  # digit heights
 
@@ -36,6 +37,7 @@ def around(boxes: list[Box]) -> Box:
 
 def in_lines(glyphs: Glyphs) -> list[list[Blot]]:
     """From the top down, each from left to right."""
+    glyphs = _with_commas(glyphs)
     lines = _chains(glyphs)
     lines.sort(key=lambda line: float(np.median(glyphs.centres[line, 1])))
     return [blots(glyphs[line]) for line in lines]
@@ -55,6 +57,17 @@ def blots(line: Glyphs) -> list[Blot]:
         Blot(tuple(box), mean[0], tuple(mean[1:]), score)
         for box, mean, score in zip(corners, means, scores, strict=True)
     ]
+
+
+def _with_commas(glyphs: Glyphs) -> Glyphs:
+    """Seen from near, a large comma is a small 1. A glyph that hangs below a much taller one is a mark of its line."""
+    sizes, roles, heights = glyphs.sizes.copy(), glyphs.roles.copy(), glyphs.extents[:, 1]
+    for index in np.flatnonzero(heights < SMALL * np.percentile(heights, 75)) if len(sizes) else ():
+        across, down = ((glyphs.centres[index] - glyphs.centres) / glyphs.sizes[:, None]).T
+        beside = (COMMA * heights > heights[index]) & (np.abs(across) < 0.9) & (down > SAME_LINE) & (down < NEAR[1])
+        if beside.any():
+            sizes[index], roles[index] = glyphs.sizes[beside].min(), np.eye(roles.shape[1])[Role.MARK]
+    return replace(glyphs, sizes=sizes, roles=roles)
 
 
 def _chains(glyphs: Glyphs) -> list[list[int]]:

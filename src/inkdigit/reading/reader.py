@@ -23,7 +23,7 @@ from inkdigit.reading.values import Decimal
 
 Kind = Literal["auto", "number", "page", "table"]
 SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
-SMALL_CROP = (64, 200)  # under `auto`, a picture within this height and width is one field
+SMALL_CROP = (128, 200)  # under `auto`, a picture within this height and width is one field
 
 
 class Reader:
