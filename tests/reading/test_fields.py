@@ -125,6 +125,6 @@ def test_a_smaller_error_flags_more(hand, writer, paper):
     pictures = []
     for _ in range(60):
         Writer.with_hand(hand, writer.chance).write(picture := paper(150, 64), "3858", 10, 12, 36)
-        pictures.append(cv2.GaussianBlur(picture, (0, 0), 3.5))
+        pictures.append(cv2.GaussianBlur(picture, (0, 0), writer.chance.uniform(0.5, 4)))
     flagged = [sum(only(picture, max_error=error).needs_review for picture in pictures) for error in (0, 0.01, 0.1)]
     assert 60 == flagged[0] > flagged[1] > flagged[2]

@@ -159,8 +159,11 @@ class Reference:
         sides = [(x, top, x, bottom) for x in (left, right)] + [
             (a, y, b, y) for a, b in pairwise(edges) for y in (top, bottom)
         ]
-        if any(self._showing(self._window(side, 3), darkness, across, down) < OUTLINE for side in sides):
-            return None
+        for line in (self._window(side, 3) for side in sides):
+            # On a curled page one side may have moved further than the rest.
+            shifts = ((across, down), self._shift(line, darkness)[:2])
+            if max(self._showing(line, darkness, *shift) for shift in shifts) < OUTLINE:
+                return None
         left, top, right, bottom = np.add(box, np.array([across, down] * 2) / self.scale).tolist()
         return left, top, right, bottom
 
