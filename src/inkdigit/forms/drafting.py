@@ -16,6 +16,7 @@ from inkdigit.reading.recognising import Box, Reading, recognise
 from inkdigit.reading.straighten import straighten
 
 SMALLEST = 0.008  # of the page's longer side; a thinner cell is the space in a double rule
+SOLID = 0.25  # a cell with this share of black is part of a logo or a code
 Cell = tuple[int, int, int, int]  # first row and column, and last
 
 
@@ -31,6 +32,8 @@ def draft_fields(picture: Picture) -> tuple[list[FormField], Picture]:
         for run in _runs(_cells(grid), grid)
     ]
     runs = [run for run in runs if min(run[0][2] - run[0][0], run[0][3] - run[0][1]) > SMALLEST * max(sheet.grey.shape)]
+    paper = float(np.percentile(sheet.grey[::4, ::4], 75))
+    runs = [run for run in runs if (sheet.crop(around(run)) < paper / 3).mean() < SOLID]
     readings = recognise([sheet.crop(around(run)) for run in runs], shipped("recogniser"))
     free = [
         run
