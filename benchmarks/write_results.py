@@ -5,7 +5,7 @@ The words are in results.template.md, where $name stands for the table that the 
 
 import csv
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from statistics import fmean
 from string import Template
@@ -25,14 +25,14 @@ LABEL_COUNTS = (100, 3000)
 TABLES = {}
 
 
-def table(function):
+def table(function, name=None):
     """The function gives a header and then rows."""
 
     def markdown():
         header, *rows = function()
         return "\n".join(f"| {' | '.join(map(str, row))} |" for row in (header, ["---"] * len(header), *rows))
 
-    TABLES[function.__name__] = markdown
+    TABLES[name or function.__name__] = markdown
     return function
 
 
@@ -81,39 +81,8 @@ def stored_table(name):
     return csv.reader((HERE / f"results/{name}.csv").read_text(encoding="utf-8").splitlines())
 
 
-@table
-def interfaces():
-    return stored_table("interfaces")
-
-
-@table
-def reading():
-    return stored_table("reading")
-
-
-@table
-def flags():
-    return stored_table("flags")
-
-
-@table
-def non_numbers():
-    return stored_table("non-numbers")
-
-
-@table
-def adapting():
-    return stored_table("adapting")
-
-
-@table
-def server():
-    return stored_table("server")
-
-
-@table
-def covers():
-    return stored_table("covers")
+for stored in ("interfaces", "reading", "flags", "non-numbers", "adapting", "server", "covers"):
+    table(partial(stored_table, stored), stored.replace("-", "_"))
 
 
 @table

@@ -12,6 +12,7 @@ from inkdigit.images.fields import even_light
 from inkdigit.models import outputs as channel
 from inkdigit.models.outputs import SIZE_UNIT, STRIDE, Role
 from inkdigit.models.readers import ReaderModel
+from inkdigit.reference.outputs import sigmoid
 
 Floats = NDArray[np.floating[Any]]
 FINEST = 1400  # longest side searched: digits 2 mm high on A4 are still found, and time grows with its square
@@ -65,7 +66,7 @@ def find(grey: Pixels, finder: ReaderModel) -> tuple[Glyphs, Rules]:
         glyphs = _glyphs(cells, scale)
         # The sheet's own outline can look a little like a glyph that fills the picture.
         levels.append((glyphs[glyphs.scores > FOUND + (SURE - FOUND) * glyphs.sizes / min(grey.shape)], scale))
-        rules.append(Rules((255 * _sigmoid(cells[..., channel.RULES])).astype(np.uint8), STRIDE / scale))
+        rules.append(Rules((255 * sigmoid(cells[..., channel.RULES])).astype(np.uint8), STRIDE / scale))
         scale /= STEP
     glyphs = _merged(levels, grey.shape)
     size = float(np.median(glyphs.sizes)) if len(glyphs) else 0
@@ -73,16 +74,12 @@ def find(grey: Pixels, finder: ReaderModel) -> tuple[Glyphs, Rules]:
     return glyphs, (fine_enough or rules[:1])[-1]
 
 
-def _sigmoid(logits: Floats) -> Floats:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
 def _log_softmax(logits: Floats) -> Floats:
     return np.asarray(logits - np.logaddexp.reduce(logits, 1, keepdims=True))
 
 
 def _glyphs(cells: Floats, scale: float) -> Glyphs:
-    heat = _sigmoid(cells[..., channel.GLYPH])
+    heat = sigmoid(cells[..., channel.GLYPH])
     # A word is a ridge and not a row of peaks, so a cell need only top its neighbours along one axis.
     crest = (heat >= cv2.dilate(heat, np.ones((3, 1)))) | (heat >= cv2.dilate(heat, np.ones((1, 3))))
     rows, columns = np.nonzero(crest & (heat > FOUND))

@@ -13,6 +13,7 @@ from inkdigit.images.fields import framed, strip
 from inkdigit.models.outputs import CHARACTERS, COVERED, EDGES, UNREADABLE
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.ctc import likeliest
+from inkdigit.reference.outputs import sigmoid
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 COLUMNS = 1536  # of strips run at once: few enough that a layer's activations stay in cache
@@ -80,7 +81,7 @@ def look(crops: Sequence[Pixels], model: ReaderModel, stretch: float = 1) -> lis
 
 def _boxes(frames: np.ndarray) -> np.ndarray:
     """(n, 4) as shares of each strip; the whole strip where nothing was seen."""
-    covered = 0.5 + 0.5 * np.tanh(frames[..., COVERED] / 2)
+    covered = sigmoid(frames[..., COVERED])
     length, inside, items = covered.shape[1], covered > 0.3, np.arange(len(frames))
     first, last = inside.argmax(1), length - 1 - inside[:, ::-1].argmax(1)
     left, right = first + 1 - covered[items, first], last + covered[items, last]
@@ -88,7 +89,7 @@ def _boxes(frames: np.ndarray) -> np.ndarray:
     boxes = np.column_stack(
         [left / length, top, np.maximum(right, left + 0.3) / length, np.maximum(bottom, top + 0.02)]
     )
-    return np.where(inside.any(1)[:, None], boxes.clip(0, 1), (0, 0, 1, 1))
+    return np.where(inside.any(1, keepdims=True), boxes.clip(0, 1), (0, 0, 1, 1))
 
 
 def is_small(box: Box, shape: tuple[int, ...]) -> bool:

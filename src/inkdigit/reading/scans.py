@@ -27,6 +27,10 @@ class Scan:
     picture: Picture
 
 
+def readable_files(folder: Path) -> list[str]:
+    return picture_files(folder, SUFFIXES | {".pdf"})
+
+
 def scans(sources: Iterable[Source | Upload], side: int, grey: bool = True) -> Iterator[Scan | InkdigitError]:
     """A source that cannot be read gives its error, and the rest go on."""
     for source in sources:
@@ -34,7 +38,7 @@ def scans(sources: Iterable[Source | Upload], side: int, grey: bool = True) -> I
         name, content = source if isinstance(source, Upload) else (name, source)
         try:
             if isinstance(content, str | os.PathLike) and os.path.isdir(content):
-                if not (files := picture_files(Path(content), SUFFIXES | {".pdf"})):
+                if not (files := readable_files(Path(content))):
                     raise InkdigitError(f"{name}: no pictures in this folder")
                 yield from scans((os.path.join(name, file) for file in files), side, grey)
             else:

@@ -11,11 +11,9 @@ from pathlib import Path
 import segno
 import uvicorn
 
-from inkdigit.datasets.folders import picture_files
 from inkdigit.errors import InkdigitError
 from inkdigit.files import read_bytes
-from inkdigit.images.decoding import SUFFIXES
-from inkdigit.reading.scans import Upload
+from inkdigit.reading.scans import Upload, readable_files
 from inkdigit.web.app import application
 from inkdigit.web.desk import Desk
 from inkdigit.web.guard import LOOPBACK
@@ -42,9 +40,7 @@ def take_in(desk: Desk, sources: Sequence[Path], form: str | None) -> tuple[int,
     name = sources[0].resolve().name + f" and {len(sources) - 1} more" * (len(sources) > 1)
     batch, problems = known[0] if known else desk.new_batch(_shown(name), form=form, origin=origin), []
     for source in sources:
-        for path in (
-            [source / file for file in picture_files(source, SUFFIXES | {".pdf"})] if source.is_dir() else [source]
-        ):
+        for path in [source / file for file in readable_files(source)] if source.is_dir() else [source]:
             try:
                 desk.add_file(batch, Upload(_shown(str(path)), read_bytes(path)))
             except InkdigitError as error:
