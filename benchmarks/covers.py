@@ -22,7 +22,7 @@ ROSTERS = {"scattered ids": 10**7, "consecutive ids": 300}
 COVERS, STUDENTS, MAXIMA = 200, 300, (10, 10, 10, 10, 10, 10)
 
 
-def draw_covers(folder, digits, seed, span):
+def draw_covers(folder, digits, seed, span, count=COVERS):
     """Gives each file's true values. The ids are drawn from `span` consecutive numbers."""
     chance = Chance(seed)
     (hand,) = scanned_hand(digits.images[:, ..., 0] if digits.images.ndim > 3 else digits.images, digits.targets)
@@ -33,7 +33,7 @@ def draw_covers(folder, digits, seed, span):
     blank = next(decode_pages(folder / "exam.pdf", "exam.pdf", 10_000, grey=True)).pixels
     (folder / "covers").mkdir()
     truth = {}
-    for number, student in enumerate(chance.sample(ids, COVERS)):
+    for number, student in enumerate(chance.sample(ids, count)):
         marks = [chance.randint(0, most - 1) + chance.choice([0, 0, 0, 0.5, 1]) for most in MAXIMA]
         values, paper, writer = [int(student), *marks, sum(marks)], blank.copy(), Writer.with_hand(hand, chance)
         half = chance.choice(["½", ".5"])

@@ -37,6 +37,26 @@ def yardstick(images, labels, seed):
     return torch.no_grad()(lambda new: torch.cat([*map(scores, torch.tensor(new).split(500))]).argmax(1).numpy())
 
 
+def plain_convnet(images, labels, seed, steps):
+    """The published `convnet`, as a PyTorch tutorial would write it."""
+    torch.manual_seed(seed)
+    network = nn.Sequential(
+        nn.Conv2d(1, 32, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2),
+        nn.Conv2d(32, 64, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2),
+        nn.Flatten(), nn.Linear(3136, 1024), nn.ReLU(), nn.Dropout(0.5), nn.Linear(1024, 10),
+    )  # fmt: skip
+    optimiser = torch.optim.Adam(network.parameters(), 1e-4)
+    x, y = torch.tensor(images)[:, None] / 255, torch.tensor(labels).long()
+    for batch in torch.randint(len(x), (steps, 50)):
+        optimiser.zero_grad()
+        nn.functional.cross_entropy(network(x[batch]), y[batch]).backward()
+        optimiser.step()
+    network.eval()
+    return torch.no_grad()(
+        lambda new: torch.cat([*map(network, (torch.tensor(new)[:, None] / 255).split(500))]).argmax(1).numpy()
+    )
+
+
 def logistic_regression(images, labels, seed):
     from sklearn.linear_model import LogisticRegression
 

@@ -1,31 +1,21 @@
-"""The server's response times, and its memory under load: python benchmarks/server.py
-
-Linux only; it needs Chromium.
-"""
+"""The server's response times, and its memory under load. It needs Chromium."""
 
 import io
 import re
 import shutil
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import httpx
 import numpy as np
-from experiments import RESULTS
 from PIL import Image
 from playwright.sync_api import sync_playwright
-from processes import INKDIGIT
+from processes import serving
 
-from inkdigit.exports.descriptions import text_table
-from inkdigit.spreadsheet import csv_text
 from inkdigit.synthesis import texts
-from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.sheets import Writer
-from inkdigit.synthesis.sources import scanned_hand
 
 PAGES, ITEMS, CLIENTS, LOAD_SECONDS = 500, 60, 16, 60
 NEXT_ITEM = """() => new Promise((done) => {
@@ -99,21 +89,6 @@ def rows(client, pid, writer):
     yield f"next review item among {PAGES} pages", f"{median(times):.0f} ms at the median, {max(times):.0f} ms at most"
 
 
-if __name__ == "__main__":
-    with np.load(Path(__file__).parents[1] / "tests/data/mnist_sample.npz") as sample:
-        hand = Writer.with_hand(scanned_hand(sample["x_test"], sample["y_test"])[0], Chance())
-    with TemporaryDirectory() as store:
-        command = [*INKDIGIT, "serve", "--no-browser", "--port", "0", "--store", store]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                table = list(
-                    rows(
-                        httpx.Client(base_url=server.stdout.readline().strip(), timeout=60, trust_env=False),
-                        server.pid,
-                        hand,
-                    )
-                )
-            finally:
-                server.terminate()
-    (RESULTS / "server.csv").write_text(csv_text(table), encoding="utf-8")
-    print(text_table(table))
+def under_load(inputs, _):
+    with serving() as (client, pid):
+        yield from rows(client, pid, Writer.with_hand(inputs.hand, inputs.chance))

@@ -6,12 +6,12 @@ Time runs from arrays in memory to a fitted model. Each recipe writes benchmarks
 """
 
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
 import peers
 from experiments import CIFAR, FER, RESULTS
+from processes import timed
 
 from inkdigit import ImageClassifier, load_dataset
 from inkdigit.evaluation.runs import Run, comparison, save_runs
@@ -49,11 +49,6 @@ def race(folder, recipe):
         runs.append(Run(f"ours-{seed}", recipe, "", seed, name, model.card_.steps, seconds, scores))
     save_runs(RESULTS / f"speed-{recipe}.csv", runs)
     print(text_table(comparison(runs)), flush=True)
-
-
-def timed(function, *arguments):
-    started = time.perf_counter()
-    return function(*arguments), time.perf_counter() - started
 
 
 def accuracies(predict, tests):

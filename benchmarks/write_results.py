@@ -1,6 +1,6 @@
-"""Write docs/results.md and its plots: python benchmarks/write_results.py
+"""Write docs/results.md, its plots and docs/performance.md: python benchmarks/write_results.py
 
-The words are in results.template.md, where $name stands for the table that the function `name` makes.
+The words are in the templates, where $name stands for the table that the function `name` makes.
 """
 
 import csv
@@ -22,6 +22,7 @@ DOCS = HERE.parent / "docs"
 MNIST, BUFFALO = "test mnist", "test Numerals"
 PART_A_COLUMNS = ("training", "validation", MNIST, BUFFALO)
 LABEL_COUNTS = (100, 3000)
+TIMINGS = ("against-readers", "against-trainers", "reading-times", "data-times", "training-times", "server")
 TABLES = {}
 
 
@@ -81,7 +82,7 @@ def stored_table(name):
     return csv.reader((HERE / f"results/{name}.csv").read_text(encoding="utf-8").splitlines())
 
 
-for stored in ("interfaces", "reading", "flags", "non-numbers", "adapting", "server", "covers"):
+for stored in ("reading", "flags", "non-numbers", "adapting", "covers", *TIMINGS):
     table(partial(stored_table, stored), stored.replace("-", "_"))
 
 
@@ -256,9 +257,15 @@ def plot_labels(path):
         figure.savefig(path, metadata={"Date": None, "Creator": None})
 
 
+def write_page(name):
+    words = Template((HERE / f"{name}.template.md").read_text(encoding="utf-8"))
+    tables = {table: TABLES[table]() for table in words.get_identifiers()}
+    (DOCS / f"{name}.md").write_text(words.substitute(tables), encoding="utf-8")
+
+
 if __name__ == "__main__":
-    words = Template((HERE / "results.template.md").read_text(encoding="utf-8"))
-    (DOCS / "results.md").write_text(words.substitute({n: make() for n, make in TABLES.items()}), encoding="utf-8")
+    write_page("results")
+    write_page("performance")
     plot_labels(DOCS / "labels.svg")
     for plot, file in (("part-b", "part-b"), ("heads", "svm-cifar")):
         (DOCS / f"{plot}.svg").write_bytes(curves({group.title: [group.runs[0].history] for group in groups(file)}))

@@ -6,6 +6,7 @@ docs/development.md gives the commands that come before this one.
 """
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -50,7 +51,7 @@ def calibrate(folder: Path, path: Path) -> None:
         outcomes[Path(name).name] = np.array(odds)[open_to_judge], np.array(right)[open_to_judge]
         results.append(Result(data=Path(name).name, count=len(fields), accuracy=float(np.mean(right))))
     changes = {"trust": fit_trust(outcomes), "results": tuple(results), "notes": WEAKNESSES}
-    replace_file(path, with_card(model.content, model.card.model_copy(update=changes)))
+    replace_file(path, with_card(model.content, replace(model.card, **changes)))
     print(changes["trust"], *results, sep="\n")
 
 

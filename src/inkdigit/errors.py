@@ -3,8 +3,9 @@
 from importlib.util import find_spec
 
 EXTRAS = {
-    "train": ("torch", "sklearn", "onnx", "safetensors", "matplotlib"),
+    "train": ("torch", "sklearn", "onnx", "safetensors", "psutil", "matplotlib"),
     "web": ("fastapi", "uvicorn", "python_multipart", "segno", "platformdirs"),
+    "cluster": ("distributed",),
 }
 
 

@@ -1,11 +1,14 @@
 """Opening and replacing files, with errors that name them."""
 
+import io
 import os
-import secrets
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO, Any, BinaryIO
 
+from inkdigit import limits
 from inkdigit.errors import InkdigitError, UsageError
 
 PathLike = str | os.PathLike[str]
@@ -22,12 +25,37 @@ def naming(path: PathLike) -> Iterator[None]:
         raise InkdigitError(f"{path}: not UTF-8 text; save it again as UTF-8") from error
 
 
-def read_bytes(path: PathLike) -> bytes:
+def open_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> BinaryIO:
+    """A stream that can seek, of a file that is neither empty nor past the limit."""
     with naming(path):
-        content = Path(path).read_bytes()
-    if not content:
-        raise InkdigitError(f"{path}: the file is empty")
-    return content
+        stream = open(path, "rb")  # noqa: SIM115
+        if 0 < (size := os.fstat(stream.fileno()).st_size) <= limit and stream.seekable():
+            return stream
+        with stream:
+            if size > limit:
+                raise _too_large(path, limit)
+            return io.BytesIO(read_stream(stream, path, limit))
+
+
+def read_stream(stream: BinaryIO, name: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
+    """All of a pipe, whose size is not known beforehand."""
+    content = io.BytesIO()
+    while chunk := stream.read(1 << 20):
+        content.write(chunk)
+        if content.tell() > limit:
+            raise _too_large(name, limit)
+    if not content.tell():
+        raise InkdigitError(f"{name}: the file is empty")
+    return content.getvalue()
+
+
+def _too_large(name: PathLike, limit: int) -> InkdigitError:
+    return InkdigitError(f"{name}: larger than {limits.spelt(limit)}, the limit for such a file")
+
+
+def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
+    with open_bytes(path, limit) as stream, naming(path):
+        return stream.read()
 
 
 def read_text(path: PathLike) -> str:
@@ -35,20 +63,44 @@ def read_text(path: PathLike) -> str:
         return read_bytes(path).decode("utf-8-sig")
 
 
-def replace_file(path: PathLike, content: bytes | str) -> None:
-    """Write all of the content or none of it: a failure leaves the old file whole."""
-    target = Path(path).resolve()
-    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+def read_toml(path: PathLike, fault: type[InkdigitError] = InkdigitError) -> dict[str, Any]:
+    return parse_toml(read_bytes(path, limits.TEXT_BYTES), path, fault)
+
+
+def parse_toml(content: bytes, name: PathLike, fault: type[InkdigitError] = InkdigitError) -> dict[str, Any]:
+    import tomllib
+
+    with naming(name):
+        text = content.decode("utf-8-sig")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise fault(f"{name}: not valid TOML: {error}") from None
+
+
+def as_bytes(content: bytes | str) -> bytes:
+    return content.encode(errors="backslashreplace") if isinstance(content, str) else content
+
+
+def replace_file(path: PathLike, content: bytes | str | IO[bytes]) -> None:
+    """Write all of the content or none of it: a failure leaves the old file whole. A private file stays private."""
     with naming(path):
+        target = Path(path).resolve()
+        draft = target.with_name(f".{os.urandom(8).hex()}.part")
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
-            with draft.open("wb") as stream:
-                stream.write(content.encode(errors="backslashreplace") if isinstance(content, str) else content)
+            with draft.open("xb") as stream:
+                with suppress(OSError):  # there is no old file, or its disk has no modes
+                    shutil.copymode(target, draft)
+                shutil.copyfileobj(
+                    io.BytesIO(as_bytes(content)) if isinstance(content, bytes | str) else content, stream
+                )
                 stream.flush()
                 os.fsync(stream.fileno())
             draft.replace(target)
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
 
 
 def check_output(path: PathLike | None, suffixes: tuple[str, ...], inputs: Iterable[PathLike] = ()) -> None:

@@ -4,7 +4,6 @@ import sys
 import threading
 import time
 from collections.abc import Generator, Iterable
-from multiprocessing import parent_process
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -13,11 +12,11 @@ _drawing = threading.Lock()
 
 
 def track(
-    items: Iterable[Item], title: str, total: int, done: int = 0, *, in_worker: bool = False
+    items: Iterable[Item], title: str, total: int | None, done: int = 0, *, in_worker: bool = False
 ) -> Generator[Item, None, None]:
     """A worker process shares the terminal with others, so it draws only if `in_worker` gives it leave."""
     remaining, started = iter(items), time.monotonic()
-    wanted = sys.stderr.isatty() and (in_worker or not parent_process())
+    wanted = sys.stderr.isatty() and (in_worker or not _is_worker())
     for item in remaining:
         yield item
         done += 1
@@ -26,7 +25,13 @@ def track(
                 yield from _with_bar(remaining, title, total, done)
 
 
-def _with_bar(items: Iterable[Item], title: str, total: int, done: int) -> Generator[Item, None, None]:
+def _is_worker() -> bool:
+    from multiprocessing import parent_process
+
+    return parent_process() is not None
+
+
+def _with_bar(items: Iterable[Item], title: str, total: int | None, done: int) -> Generator[Item, None, None]:
     from rich import progress
     from rich.console import Console
 
@@ -34,8 +39,7 @@ def _with_bar(items: Iterable[Item], title: str, total: int, done: int) -> Gener
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(compact=True),
-        progress.TextColumn("left"),
+        *([progress.TimeRemainingColumn(compact=True), progress.TextColumn("left")] if total else []),
     )
     # The estimate looks back an hour, since a sweep's items can take minutes each.
     bar = progress.Progress(

@@ -1,7 +1,7 @@
 """Fine-tune a recogniser, check that it got no worse, and calibrate it again."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -88,9 +88,7 @@ def adapt(base: ReaderModel, material: Material, digits_only: bool = False, seed
     if len(before.odds):
         expected = float(np.mean(1 / (1 + np.exp(-trust.slope * before.odds - trust.shift))))
         trust = shifted(trust, after.odds, (after.right.sum() + PRIOR_LABELS * expected) / (len(held) + PRIOR_LABELS))
-    card = model.card.model_copy(
-        update={"data": (*base.card.data, used), "results": results, "trust": trust, "history": ()}
-    )
+    card = replace(model.card, data=(*base.card.data, used), results=results, trust=trust, history=())
     return Adapted(ReaderModel(with_card(model.content, card)), report)
 
 

@@ -40,13 +40,11 @@ def adapt(
         raise UsageError("name a folder with a labels.csv, or pictures after --unlabelled; a seed is 0 or more")
     require_extra("train", "adapting")
     from inkdigit.adapting.material import Material
-    from inkdigit.models.readers import ReaderModel, load_any, shipped
+    from inkdigit.models.readers import load_recogniser
     from inkdigit.web.store import DATABASE, Store
     from inkdigit.web.teaching import add_corrections
 
-    base, material = load_any(model) if model else shipped("recogniser"), Material()
-    if not isinstance(base, ReaderModel) or base.card.task != "recogniser":
-        raise UsageError(f"{model}: not a recogniser; `inkdigit train --from` trains other models further")
+    base, material = load_recogniser(model), Material()
     for folder in folders:
         if (folder / DATABASE).is_file():
             add_corrections(Store(folder), material)

@@ -24,7 +24,7 @@ def form(picture: Path, /, *, output: Annotated[Path, Parameter(name=["--output"
     from inkdigit.forms.drafting import draft_fields
     from inkdigit.forms.schema import FormFile
     from inkdigit.images.decoding import decode_pages
-    from inkdigit.reading.reader import SIDE
+    from inkdigit.reading.scans import SIDE
 
     check_new(output, ".toml")
     preview = output.with_name(f"{output.stem}.preview.jpg")

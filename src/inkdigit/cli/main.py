@@ -15,6 +15,7 @@ from inkdigit.errors import InkdigitError, UsageError
 app = App(
     name="inkdigit",
     help="Read handwritten numbers offline, and train small-image classifiers in seconds.",
+    help_format="plaintext",
     default_parameter=Parameter(negative=()),
     result_action="return_value",
     suppress_keyboard_interrupt=False,

@@ -8,6 +8,7 @@ from cyclopts import Parameter
 
 from inkdigit.cli.messages import Output, Positive, Settings, report_problems
 from inkdigit.files import check_output, replace_file
+from inkdigit.parallel.workers import Workers
 
 Repeated = Annotated[list[str] | None, Parameter(json_list=False)]
 
@@ -26,6 +27,7 @@ def sweep(
     output: Output = None,
     report: Path | None = None,
     jobs: Annotated[int | None, Positive] = None,
+    scheduler: str | None = None,
 ) -> int:
     """Compare recipes and settings over several seeds, and choose on validation.
 
@@ -53,6 +55,8 @@ def sweep(
         An .html page that overlays the runs.
     jobs
         Runs at a time. The default is one per core.
+    scheduler
+        The address of a Dask scheduler whose workers do the runs, as tcp://HOST:PORT.
     """
     from inkdigit.datasets.loading import load_dataset, own_files
     from inkdigit.evaluation.runs import LEGEND, comparison
@@ -62,6 +66,7 @@ def sweep(
 
     check_output(output, (".csv",), [file for source in (data, *(test or [])) for file in own_files(source)])
     check_output(report, (".html", ".htm"))
+    workers = Workers(jobs, scheduler)
     names = [name.strip() for given in recipe or [DEFAULT] for name in given.split(",")]
     variants = sweeps.grid_variants(names, parse_grid(grid or []), parse_settings(settings or []), validation)
     training, pool = load_dataset(data), load_dataset(unlabelled) if unlabelled else None
@@ -69,7 +74,7 @@ def sweep(
     if training.part and data not in (test or []) and (own := load_dataset(data, "test")).classes:
         tests.insert(0, own)
     status = report_problems(problem for part in (training, pool, *tests) if part for problem in part.problems)
-    runs = sweeps.sweep(variants, seeds, training, tests, pool=pool, output=output, jobs=jobs)
+    runs = sweeps.sweep(variants, seeds, training, tests, pool=pool, output=output, workers=workers)
     split = sweeps.describe_split(training, validation)
     sys.stdout.write(f"{split}\n{LEGEND}\n\n{text_table(comparison(runs))}")
     if report:

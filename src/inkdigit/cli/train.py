@@ -11,6 +11,7 @@ from cyclopts import Parameter
 from inkdigit.cli.messages import Positive, Settings, report_problems, say
 from inkdigit.errors import UsageError
 from inkdigit.files import check_output, replace_file
+from inkdigit.parallel.workers import Workers
 
 
 def train(
@@ -26,6 +27,7 @@ def train(
     start: Annotated[Path | None, Parameter(name="--from")] = None,
     report: Path | None = None,
     jobs: Annotated[int | None, Positive] = None,
+    scheduler: str | None = None,
 ) -> int:
     """Train a classifier, or a network of the reader. After Ctrl-C, the same command goes on where it stopped.
 
@@ -51,6 +53,8 @@ def train(
         An .html page of curves, figures and mistakes.
     jobs
         Processes for a bag's members. The default is one per core.
+    scheduler
+        The address of a Dask scheduler whose workers train a bag's members, as tcp://HOST:PORT.
     """
     from inkdigit.datasets.loading import load_dataset
     from inkdigit.models.classifier import Model
@@ -59,16 +63,17 @@ def train(
 
     check_output(output, (".onnx",), [start] if start else [])
     check_output(report, (".html", ".htm"))
-    model = load_any(start) if start else None
+    workers, model = Workers(jobs, scheduler), load_any(start) if start else None
     changes = parse_settings(settings or []) | (
         {"split.labels_per_class": labels_per_class} if labels_per_class else {}
     )
     chosen = load_any_recipe(recipe or recipe_for_start(model.card.recipe if model else None), changes)
     checkpoints = output.with_suffix(".checkpoint")
     if chosen.kind == "reader":
-        if unlabelled or report or jobs or isinstance(model, Model):
+        if unlabelled or report or jobs or scheduler or isinstance(model, Model):
             raise UsageError(
-                f"recipe {chosen.name} takes no --unlabelled, --report or --jobs, nor a classifier as --from"
+                f"recipe {chosen.name} takes no --unlabelled, --report, --jobs or --scheduler, "
+                "nor a classifier as --from"
             )
         from inkdigit.training.reader_fitting import fit_reader
 
@@ -90,7 +95,7 @@ def train(
     started = time.perf_counter()
     prepared = prepare(chosen.preprocess, training, pool, model.card if model else None)
     with _resumable(checkpoints):
-        trained = fit(chosen, prepared, seed, start=model, checkpoints=checkpoints, jobs=jobs)
+        trained = fit(chosen, prepared, seed, start=model, checkpoints=checkpoints, workers=workers)
     seconds = time.perf_counter() - started
     trained, scored = score(trained, prepared, training, test, in_full=report is not None)
     replace_file(output, trained.to_bytes())

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,8 +38,8 @@ def shifted(trust: Trust, odds: Floats, accuracy: float) -> Trust:
     """Moved so that the mean confidence in these readings is the accuracy. Few readings can tell no more."""
     shifts = trust.shift + np.linspace(-4, 1, 101)
     means = sigmoid(trust.slope * odds + shifts[:, None]).mean(1)
-    changes = {"shift": round(float(np.interp(accuracy, means, shifts)), 4), "data": f"{trust.data}, then a user's own"}
-    return trust.model_copy(update=changes)
+    shift = round(float(np.interp(accuracy, means, shifts)), 4)
+    return replace(trust, shift=shift, data=f"{trust.data}, then a user's own")
 
 
 def _logistic(odds: Floats, right: NDArray[np.bool_], weights: Floats) -> tuple[float, float]:

@@ -108,7 +108,7 @@ class _Book:
                         held[0].picture and held[0].needs_review and held[0].confidence < MERE_GUESS
                     ):  # it may be a heading or a name
                         _insert(sheet, top + row, column, held[0].picture, (TABLE_CELL[0] * 2 // 3, TABLE_CELL[1]))
-                for (table_index, row, column), picture in page.words.items():
+                for (table_index, row, column), picture in page.words:
                     if table_index == index:
                         _insert(sheet, top + row, column, picture, TABLE_CELL)
                 top += table["rows"] + 1

@@ -11,7 +11,9 @@ from numpy.typing import NDArray
 from inkdigit.images.decoding import Pixels, reduce
 from inkdigit.reading.recognising import Box
 
-MATCHING_SIDE, FEATURES = 1100, 2500  # more of either finds a smaller form in a photo, and takes longer
+# Side and count of features, for a first search and for one that finds a smaller form but takes four times as long.
+SEARCHES = ((560, 1200), (1100, 2500))
+ENOUGH_MATCHES = 40  # for the first search to be believed
 DISTINCT = 0.8  # a feature's best match must be this much nearer than its second
 FEWEST_MATCHES = 12
 CHECKING_SIDE = 1000  # what follows is in pixels at this size
@@ -24,6 +26,8 @@ LEAST_PRINT = 12  # pixels; less proves nothing
 OUTLINE = 0.6  # share of the print along each side of a field that must show
 SHADED = 0.42  # a field darker than this share of the paper around it lies under something
 Matrix = NDArray[np.float64]
+Search = tuple[int, int]
+Features = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
@@ -59,10 +63,25 @@ class Reference:
             self.counts[self._window(box, -3)] = 0
         self.darkness &= self.counts
         self.print = self.darkness > min(PRINTED, 0.4 * self.darkness.max())
-        self.points, self.descriptors = _features(grey)
+        self._grey, self._features = grey, dict[Search, Features]()
+
+    @property
+    def has_enough_print(self) -> bool:
+        return any(len(self._own_features(search)[0]) >= 2 * FEWEST_MATCHES for search in SEARCHES)
 
     def align(self, photo: Pixels) -> Aligned | Mismatch:
-        if (back := self._locate(photo)) is None:
+        found = self._aligned(photo, self._locate(photo, SEARCHES[0], ENOUGH_MATCHES))
+        if isinstance(found, Aligned) and all(found.boxes):
+            return found
+        return self._aligned(photo, self._locate(photo, SEARCHES[1], FEWEST_MATCHES))
+
+    def _own_features(self, search: Search) -> Features:
+        if search not in self._features:
+            self._features[search] = _features(self._grey, *search)
+        return self._features[search]
+
+    def _aligned(self, photo: Pixels, back: Matrix | None) -> Aligned | Mismatch:
+        if back is None:
             return Mismatch(False)
         shrink = np.diag([1 / self.scale, 1 / self.scale, 1])
         for last in (False, True):  # the blocks' own shifts refine the features' estimate once
@@ -81,23 +100,23 @@ class Reference:
             [self._place(*field, small, darkness, shown) for field in zip(self.boxes, self.parts, strict=True)],
         )
 
-    def _locate(self, photo: Pixels) -> Matrix | None:
-        points, descriptors = _features(photo)
-        if min(len(points), len(self.points)) < FEWEST_MATCHES:
+    def _locate(self, photo: Pixels, search: Search, fewest: int) -> Matrix | None:
+        (own_points, own_descriptors), (points, descriptors) = self._own_features(search), _features(photo, *search)
+        if min(len(points), len(own_points)) < fewest:
             return None
-        likeness = self.descriptors @ descriptors.T
+        likeness = own_descriptors @ descriptors.T
         best, rows = likeness.argmax(1), np.arange(len(likeness))
         first = likeness[rows, best].copy()
         likeness[rows, best] = -1
         distinct = 1 - first < DISTINCT**2 * (1 - likeness.max(1))
         # Many features that all pick one in the photo would agree on a mapping to a point.
         chosen = np.flatnonzero(distinct)[np.unique(best[distinct], return_index=True)[1]]
-        if len(chosen) < FEWEST_MATCHES:
+        if len(chosen) < fewest:
             return None
         back, agreeing = cv2.findHomography(
-            self.points[chosen], points[best[chosen]], cv2.USAC_MAGSAC, max(photo.shape) / 250
+            own_points[chosen], points[best[chosen]], cv2.USAC_MAGSAC, max(photo.shape) / 250
         )
-        return None if back is None or agreeing.sum() < FEWEST_MATCHES else np.asarray(back, np.float64)
+        return None if back is None or agreeing.sum() < fewest else np.asarray(back, np.float64)
 
     def _blocks(self, side: int) -> list[tuple[slice, slice]]:
         rows, columns = self.print.shape
@@ -184,10 +203,10 @@ def _darkness(grey: Pixels) -> Pixels:
     return np.asarray(cv2.divide(cv2.subtract(paper, grey), paper, scale=255))
 
 
-def _features(grey: Pixels) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+def _features(grey: Pixels, side: int, count: int) -> Features:
     """Places in the picture's pixels, and descriptions of unit length."""
-    small = reduce(grey, MATCHING_SIDE)
-    points, descriptors = cv2.SIFT.create(FEATURES, contrastThreshold=0.025).detectAndCompute(small, None)
+    small = reduce(grey, side)
+    points, descriptors = cv2.SIFT.create(count, contrastThreshold=0.025).detectAndCompute(small, None)
     if not points:
         return np.zeros((0, 2), np.float32), np.zeros((0, 128), np.float32)
     places = np.array([point.pt for point in points], np.float32) * (grey.shape[1] / small.shape[1])

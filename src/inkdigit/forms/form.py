@@ -5,11 +5,11 @@ from pathlib import Path
 
 from inkdigit.errors import InkdigitError
 from inkdigit.files import PathLike
-from inkdigit.forms.aligning import FEWEST_MATCHES, Reference
+from inkdigit.forms.aligning import Reference
 from inkdigit.forms.roster import Roster, load_roster
 from inkdigit.forms.schema import FormField, read_form_file
 from inkdigit.images.decoding import decode_pages
-from inkdigit.reading.reader import SIDE
+from inkdigit.reading.scans import SIDE
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def load_form(path: PathLike) -> Form:
             files.append(Path(path).parent / field.roster)
             roster = load_roster(files[-1], field.roster_column or field.name)
     reference = Reference(picture.pixels, boxes, [field.boxes for field in stored.field])
-    if len(reference.points) < 2 * FEWEST_MATCHES:
+    if not reference.has_enough_print:
         raise InkdigitError(
             f"{files[1]}: too little is printed on it to know it again; use a picture of the whole form"
         )

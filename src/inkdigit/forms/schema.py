@@ -1,6 +1,5 @@
 """The form file: a reference picture, and fields with their rules. Rules are data, and nothing in them is run."""
 
-import tomllib
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Literal, Self
@@ -9,7 +8,7 @@ import tomli_w
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
 from inkdigit.errors import InkdigitError
-from inkdigit.files import read_text
+from inkdigit.files import read_toml
 
 FORM_VERSION = 1
 RESERVED = ("source", "page", "review")  # columns of the output
@@ -86,10 +85,7 @@ class FormFile(BaseModel):
 
 
 def read_form_file(path: Path) -> FormFile:
-    try:
-        table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise InkdigitError(f"{path}: not valid TOML: {error}") from None
+    table = read_toml(path)
     if isinstance(version := table.get("version"), int) and version > FORM_VERSION:
         raise InkdigitError(f"{path}: form version {version} is newer than this inkdigit reads; upgrade inkdigit")
     try:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby
 
 from inkdigit.errors import InkdigitError, UsageError
@@ -12,19 +13,22 @@ from inkdigit.forms.filling import crop, read_filled
 from inkdigit.forms.form import Form
 from inkdigit.images.decoding import Source
 from inkdigit.models.readers import ReaderModel
-from inkdigit.parallel import ordered_map
+from inkdigit.parallel.workers import EVERY_CORE, Workers
+from inkdigit.reading.batches import read_batch
 from inkdigit.reading.cuttings import cutting
+from inkdigit.reading.journal import Journal
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.page import Page
-from inkdigit.reading.reader import SIDE, Reader
-from inkdigit.reading.scans import Scan, Upload, scans
+from inkdigit.reading.reader import Reader
+from inkdigit.reading.scans import SIDE, Scan, Upload
 
 
 @dataclass(frozen=True)
 class Sheet:
     source: str
     page: int
-    answers: list[Answer]
+    answers: list[Answer]  # none if the page is not the form
+    resembles: bool = True
 
 
 @dataclass
@@ -34,29 +38,30 @@ class Stack:
     problems: list[InkdigitError] = field(default_factory=list)  # inputs that gave no row
     notes: list[str] = field(default_factory=list)
 
-
-@dataclass(frozen=True)
-class _Other:
-    source: str
-    page: int
-    resembles: bool
+    @property
+    def outcomes(self) -> list[Page | InkdigitError]:
+        return [*self.problems, *self.pages]
 
 
-def read_stack(sources: Iterable[Source | Upload], form: Form, reader: Reader, jobs: int | None = None) -> Stack:
+def read_stack(
+    sources: Iterable[Source | Upload],
+    form: Form,
+    reader: Reader,
+    workers: Workers = EVERY_CORE,
+    journal: Journal[Sheet] | None = None,
+) -> Stack:
     """Nothing comes before the end, since any page may repeat the first one's id."""
-    if not isinstance(model := reader.model, ReaderModel) or reader.layout != "auto":
+    if not isinstance(reader.model, ReaderModel) or reader.layout != "auto":
         raise UsageError("a form says where its fields are; it takes no layout, and no classifier as the model")
-
-    def read_one(scan: Scan | InkdigitError) -> Sheet | _Other | InkdigitError:
-        return _read_sheet(scan, form, model, bool(reader.pictures)) if isinstance(scan, Scan) else scan
-
     stack = Stack()
-    outcomes = ordered_map(read_one, scans(sources, SIDE), jobs)
+    outcomes = read_batch(
+        partial(_read_sheets, form, reader.model, bool(reader.pictures)), SIDE, sources, workers, journal
+    )
     for source, group in groupby(outcomes, lambda outcome: getattr(outcome, "source", None)):
         file = list(group)
-        stack.sheets += (covers := [outcome for outcome in file if isinstance(outcome, Sheet)])
         stack.problems += [outcome for outcome in file if isinstance(outcome, InkdigitError)]
-        others = [outcome for outcome in file if isinstance(outcome, _Other)]
+        stack.sheets += (covers := [outcome for outcome in file if isinstance(outcome, Sheet) and outcome.answers])
+        others = [outcome for outcome in file if isinstance(outcome, Sheet) and not outcome.answers]
         if others and not covers:
             stack.problems.append(InkdigitError(f"{source}: not the form {form.name}, or too little of it shows"))
             continue
@@ -70,10 +75,14 @@ def read_stack(sources: Iterable[Source | Upload], form: Form, reader: Reader, j
     return stack
 
 
-def _read_sheet(scan: Scan, form: Form, model: ReaderModel, pictures: bool) -> Sheet | _Other:
+def _read_sheets(form: Form, model: ReaderModel, pictures: bool, scans: list[Scan]) -> list[Sheet]:
+    return [_read_sheet(scan, form, model, pictures) for scan in scans]
+
+
+def _read_sheet(scan: Scan, form: Form, model: ReaderModel, pictures: bool) -> Sheet:
     aligned = form.reference.align(scan.picture.pixels)
     if isinstance(aligned, Mismatch):
-        return _Other(scan.source, scan.page, aligned.resembles)
+        return Sheet(scan.source, scan.page, [], bool(aligned.resembles))
     answers = []
     for box, filled in zip(form.reference.boxes, read_filled(aligned, form.fields, model), strict=True):
         box = filled.reading.box if filled else box

@@ -2,17 +2,20 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
+from typing import BinaryIO
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
+from inkdigit import limits
 from inkdigit.errors import InkdigitError
-from inkdigit.files import PathLike, read_bytes
-from inkdigit.images.pdf import render_pages
+from inkdigit.files import PathLike, open_bytes
+from inkdigit.images import pdf
 
 Pixels = NDArray[np.uint8]
 Source = PathLike | bytes | Image.Image | NDArray[np.generic]
@@ -23,10 +26,9 @@ SUFFIXES = {
 # Pillow's other decoders are not offered users' files: one of them, EPS, starts an outside program.
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc")
+TOO_MANY_PIXELS = f"too many pixels, over {limits.PIXELS // 10**6} million; save the picture at a smaller size"
 PDF_HEADER = 32  # bytes in which it must start; some scanners put a line before it
-WORKING_SIDE = (
-    640  # longest side that a classifier keeps: enough for one pen stroke in a loose photo, and quick to clean
-)
+WORKING_SIDE = 640  # longest side that a classifier keeps: enough for a stroke in a loose photo, and quick to clean
 
 
 @dataclass(frozen=True)
@@ -51,24 +53,55 @@ def decode(source: Source, name: str) -> Picture:
     return next(decode_pages(source, name))
 
 
-def decode_pages(source: Source, name: str, side: int = WORKING_SIDE, grey: bool = False) -> Iterator[Picture]:
-    """Each page in turn, no longer than `side`."""
+def decode_pages(
+    source: Source, name: str, side: int = WORKING_SIDE, grey: bool = False, pages: range | None = None
+) -> Iterator[Picture]:
+    """Each page in turn, or those of `pages`, no longer than `side`."""
     if isinstance(source, np.ndarray):
         pixels = as_pixels(source, name)
         yield Picture(reduce(to_grey(pixels) if grey else pixels, side), (pixels.shape[1], pixels.shape[0]))
     elif isinstance(source, Image.Image):
-        yield _picture(source.copy(), name, side, grey)
-    elif b"%PDF-" in (content := source if isinstance(source, bytes) else read_bytes(source))[:PDF_HEADER]:
-        yield from (Picture(*page) for page in render_pages(content, name, side, grey))
+        with _pillow_errors(name):
+            yield _picture(source.copy(), name, side, grey)
     else:
-        yield from _decode_file(content, name, side, grey)
+        with _opened(source, name) as opened:
+            if not isinstance(opened, Image.Image):
+                yield from (Picture(*page) for page in pdf.render_pages(opened, name, side, grey, pages))
+                return
+            for index in pages or range(_frames(opened, name)):
+                opened.seek(index)
+                yield _picture(opened, name, side, grey)
 
 
-def _decode_file(content: bytes, name: str, side: int, grey: bool) -> Iterator[Picture]:
+def count_pages(source: PathLike | bytes, name: str) -> int:
+    with _opened(source, name) as opened:
+        return _frames(opened, name) if isinstance(opened, Image.Image) else pdf.page_count(opened, name)
+
+
+@contextmanager
+def _opened(source: PathLike | bytes, name: str) -> Iterator[Image.Image | BinaryIO]:
+    """A picture, or the stream of a PDF. The content decides, whatever the name says."""
+    with io.BytesIO(source) if isinstance(source, bytes) else open_bytes(source) as stream, _pillow_errors(name):
+        header = stream.read(PDF_HEADER)
+        stream.seek(0)
+        yield stream if b"%PDF-" in header else Image.open(stream, formats=_formats(header, name))
+
+
+def _frames(image: Image.Image, name: str) -> int:
+    """Only a TIFF's are pages: a JPEG's second is a thumbnail or a depth map, and a GIF's a moment later."""
+    count = 1
+    with suppress(EOFError):
+        while image.format == "TIFF":
+            image.seek(count)
+            if (count := count + 1) > limits.PAGES:
+                raise InkdigitError(f"{name}: more than {limits.PAGES:,} pages; split the file")
+    return count
+
+
+@contextmanager
+def _pillow_errors(name: str) -> Iterator[None]:
     try:
-        with Image.open(io.BytesIO(content), formats=_formats(content, name)) as image:
-            for page in ImageSequence.Iterator(image) if image.format == "TIFF" else [image]:
-                yield _picture(page, name, side, grey)
+        yield
     except InkdigitError:
         raise
     except UnidentifiedImageError:
@@ -76,8 +109,10 @@ def _decode_file(content: bytes, name: str, side: int, grey: bool) -> Iterator[P
             f"{name}: not a picture, or cut short; use PNG, JPEG, TIFF, WebP, BMP, GIF or PDF"
         ) from None
     except Image.DecompressionBombError:
-        raise InkdigitError(f"{name}: too many pixels; save the picture at a smaller size") from None
-    except (OSError, SyntaxError, ValueError, EOFError) as error:  # all of which Pillow raises for damaged files
+        raise InkdigitError(f"{name}: {TOO_MANY_PIXELS}") from None
+    except MemoryError:
+        raise InkdigitError(f"{name}: not enough memory for this picture; save it at a smaller size") from None
+    except Exception as error:  # Pillow promises no particular kind for a damaged file
         raise InkdigitError(f"{name}: the picture is damaged or truncated ({error})") from None
 
 
@@ -122,8 +157,8 @@ def to_grey(pixels: Pixels) -> Pixels:
     return np.ascontiguousarray(pixels) if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
 
 
-def _formats(content: bytes, name: str) -> tuple[str, ...]:
-    if content[4:12] not in HEIF_BRANDS:
+def _formats(header: bytes, name: str) -> tuple[str, ...]:
+    if header[4:12] not in HEIF_BRANDS:
         return FORMATS
     if not find_spec("pillow_heif"):
         raise InkdigitError(f"{name}: HEIC photos need an extra package: pip install pillow-heif")
@@ -135,6 +170,8 @@ def _formats(content: bytes, name: str) -> tuple[str, ...]:
 
 def _picture(image: Image.Image, name: str, side: int, grey: bool) -> Picture:
     size = image.size
+    if size[0] * size[1] > limits.PIXELS:
+        raise InkdigitError(f"{name}: {TOO_MANY_PIXELS}")
     # A JPEG decodes several times faster at a fraction of its size, and without its colours.
     image.draft("L" if grey else None, (max(1, size[0] * side // max(size)), max(1, size[1] * side // max(size))))
     drafted = image.size

@@ -2,45 +2,75 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from inkdigit import limits
 from inkdigit.errors import InkdigitError
 
 DPI = 200  # boxes on a PDF's page are in pixels at this resolution
 POINTS_PER_INCH = 72
+
 pdfium_lock = threading.RLock()  # it is not thread-safe, even across documents
 
 
+def page_count(stream: BinaryIO, name: str) -> int:
+    with _opened(stream, name) as (_, count):
+        return count
+
+
 def render_pages(
-    content: bytes, name: str, side: int, grey: bool
+    stream: BinaryIO, name: str, side: int, grey: bool, pages: range | None
 ) -> Iterator[tuple[NDArray[np.uint8], tuple[int, int]]]:
     """Each page's pixels, no longer than `side`, and its width and height at DPI."""
     import pypdfium2
 
-    document = None
+    with _opened(stream, name) as (document, count):
+        for index in pages or range(count):
+            try:
+                with pdfium_lock:
+                    rendered = _render(document[index], f"{name}, page {index + 1}", side, grey)
+            except pypdfium2.PdfiumError:
+                raise InkdigitError(f"{name}, page {index + 1}: the PDF is damaged or truncated") from None
+            yield rendered
+
+
+def _render(page: Any, name: str, side: int, grey: bool) -> tuple[NDArray[np.uint8], tuple[int, int]]:
+    try:
+        width, height = (max(1, round(length * DPI / POINTS_PER_INCH)) for length in page.get_size())
+        bitmap = page.render(
+            min(DPI / POINTS_PER_INCH, side / max(page.get_size())), grayscale=grey, rev_byteorder=True
+        )
+        pixels = bitmap.to_numpy().reshape(bitmap.height, bitmap.width, -1)
+        pixels = np.array(pixels[..., 0] if grey else pixels[..., :3])
+        bitmap.close()
+        return pixels, (width, height)
+    finally:
+        page.close()
+
+
+@contextmanager
+def _opened(stream: BinaryIO, name: str) -> Iterator[tuple[Any, int]]:
+    """The document reads from the stream as it needs to, so a long file is never in memory whole."""
+    import pypdfium2
+
     try:
         with pdfium_lock:
-            document = pypdfium2.PdfDocument(content)
+            document = pypdfium2.PdfDocument(stream)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
+            raise InkdigitError(f"{name}: the PDF is locked; save a copy without the password") from None
+        raise InkdigitError(f"{name}: the PDF is damaged, truncated or without pages") from None
+    try:
+        with pdfium_lock:
             document.init_forms()
             count = len(document)
-        for index in range(count):
-            with pdfium_lock:
-                page = document[index]
-                width, height = (max(1, round(length * DPI / POINTS_PER_INCH)) for length in page.get_size())
-                scale = min(DPI / POINTS_PER_INCH, side / max(page.get_size()))
-                bitmap = page.render(scale, grayscale=grey, rev_byteorder=True)
-                pixels = bitmap.to_numpy().reshape(bitmap.height, bitmap.width, -1)
-                pixels = np.array(pixels[..., 0] if grey else pixels[..., :3])
-                bitmap.close()
-                page.close()
-            yield pixels, (width, height)
-    except pypdfium2.PdfiumError as error:
-        if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
-            raise InkdigitError(f"{name}: the PDF is locked; save a copy without the password") from None
-        raise InkdigitError(f"{name}: the PDF is damaged or truncated") from None
+        if count > limits.PAGES:
+            raise InkdigitError(f"{name}: more than {limits.PAGES:,} pages; split the file")
+        yield document, count
     finally:
-        if document is not None:
-            with pdfium_lock:
-                document.close()
+        with pdfium_lock:
+            document.close()

@@ -9,7 +9,8 @@ from inkdigit.errors import InkdigitError
 from inkdigit.files import PathLike, read_bytes
 from inkdigit.images.preparation import Images, Inputs
 from inkdigit.models.card import Card
-from inkdigit.models.sessions import open_model
+from inkdigit.models.sessions import Session, card_of
+from inkdigit.parallel.workers import cores
 
 BATCH = 128  # small enough that a layer's activations stay in cache
 
@@ -19,10 +20,9 @@ class Model:
 
     def __init__(self, content: bytes, name: str = "model") -> None:
         self.content, self.name = content, name
-        self._session, card = open_model(content, name)
-        if not isinstance(card, Card):
+        if not isinstance(card := card_of(content, name), Card):
             raise InkdigitError(f"{name}: a {card.task} of the reader, and not a classifier; see `inkdigit read`")
-        self.card = card
+        self.card, self._session = card, Session(content, name, card, cores())
         self.classes_: NDArray[Any] = np.array(self.card.classes)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[bytes, str]]:
@@ -40,8 +40,9 @@ class Model:
 
     def run(self, inputs: Inputs) -> NDArray[np.float32]:
         """Probabilities for inputs that are prepared already."""
-        batches = (np.ascontiguousarray(inputs[start : start + BATCH]) for start in range(0, len(inputs), BATCH))
-        raw = np.concatenate([self._session.run(None, {"inputs": batch})[0] for batch in batches])
+        raw = np.concatenate(
+            [self._session.run(inputs[start : start + BATCH]) for start in range(0, len(inputs), BATCH)]
+        )
         return sharpen(raw, self.card.calibration.sharpness)
 
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.errors import InkdigitError
+from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import PathLike, read_bytes
 from inkdigit.images.decoding import Pixels
 from inkdigit.models.card import ReaderCard
 from inkdigit.models.classifier import Model
-from inkdigit.models.sessions import open_model
+from inkdigit.models.sessions import Session, card_of
 
 SHIPPED = {task: Path(__file__).with_name(f"{task}.onnx") for task in ("recogniser", "finder")}
 
@@ -19,14 +19,16 @@ SHIPPED = {task: Path(__file__).with_name(f"{task}.onnx") for task in ("recognis
 class ReaderModel:
     def __init__(self, content: bytes, name: str = "model") -> None:
         self.content, self.name = content, name
-        self._session, card = open_model(content, name)
-        if not isinstance(card, ReaderCard):
+        if not isinstance(card := card_of(content, name), ReaderCard):
             raise InkdigitError(f"{name}: a classifier, and not one of the reader's networks")
-        self.card = card
+        self.card, self._session = card, Session(content, name, card, threads=1)  # pages share out the cores
+
+    def __reduce__(self) -> tuple[type["ReaderModel"], tuple[bytes, str]]:
+        return ReaderModel, (self.content, self.name)
 
     def run(self, pictures: Pixels) -> NDArray[np.float32]:
         """From (n, height, width) to (n, rows, columns, channels); `outputs` says what the channels are."""
-        return np.asarray(self._session.run(None, {"inputs": np.ascontiguousarray(pictures)})[0])
+        return self._session.run(pictures)
 
 
 @cache
@@ -36,5 +38,13 @@ def shipped(task: str) -> ReaderModel:
 
 def load_any(path: PathLike) -> Model | ReaderModel:
     content = read_bytes(path)
-    kind = ReaderModel if isinstance(open_model(content, str(path))[1], ReaderCard) else Model
+    kind = ReaderModel if isinstance(card_of(content, str(path)), ReaderCard) else Model
     return kind(content, str(path))
+
+
+def load_recogniser(path: PathLike | None) -> ReaderModel:
+    """The shipped one if there is no path."""
+    model = load_any(path) if path else shipped("recogniser")
+    if not isinstance(model, ReaderModel) or model.card.task != "recogniser":
+        raise UsageError(f"{path}: a {model.card.task}, and not a recogniser of numbers")
+    return model

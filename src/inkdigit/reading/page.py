@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 Rectangle = tuple[int, int, int, int]  # x, y, width, height in the picture as a viewer shows it
+Place = tuple[int, int, int]  # table, row, column
 
 
 @dataclass(frozen=True)
@@ -22,9 +23,7 @@ class Number:
     field: str | None = None
     suggestion: str | None = None  # the likeliest text that would satisfy a form's broken rule
     note: str | None = None  # how a form's rule settled a doubt
-    picture: bytes | None = dataclasses.field(
-        default=None, repr=False, compare=False
-    )  # a PNG, for a workbook or a review
+    picture: bytes | None = dataclasses.field(default=None, repr=False, compare=False)  # a PNG
 
     def flagged(self, *reasons: str) -> Self:
         return replace(self, needs_review=bool(self.reasons or reasons), reasons=[*self.reasons, *reasons])
@@ -41,6 +40,6 @@ class Page:
     tables: list[dict[str, int]]
     numbers: list[Number]
     roster: dict[str, str] | None = None  # the other columns of the page's id
-    # PNGs of the cells that hold words, by table, row and column; for a workbook or a review
-    words: dict[tuple[int, int, int], bytes] = dataclasses.field(default_factory=dict, repr=False, compare=False)
-    cells: dict[tuple[int, int, int], Rectangle] = dataclasses.field(default_factory=dict, repr=False, compare=False)
+    # For a workbook or a review: PNGs of the cells that hold words, and where every cell is.
+    words: list[tuple[Place, bytes]] = dataclasses.field(default_factory=list, repr=False, compare=False)
+    cells: list[tuple[Place, Rectangle]] = dataclasses.field(default_factory=list, repr=False, compare=False)

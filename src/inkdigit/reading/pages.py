@@ -35,13 +35,13 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
                 picture = cutting(sheet.crop(entry.window, entry.rise)) if wants_picture(number, pictures) else None
                 numbers.append(replace(number, line=line_number, table=table, row=row, column=column, picture=picture))
     filled = {(number.table, number.row, number.column) for number in numbers}
-    words = {
-        entry.place: cutting(sheet.crop(_with_margin(entry)))
+    words = [
+        (entry.place, cutting(sheet.crop(_with_margin(entry))))
         for line in lines for entry in line
         if pictures and entry.place and entry.place not in filled and entry.share(Role.WORD) > 0.5
-    }  # fmt: skip
+    ]  # fmt: skip
     entries = (entry for line in lines for entry in line if pictures)
-    cells = {entry.place: scan.picture.rectangle(sheet.in_picture(entry.window)) for entry in entries if entry.place}
+    cells = [(e.place, scan.picture.rectangle(sheet.in_picture(e.window))) for e in entries if e.place]
     return Page(scan.source, scan.page, layout.tables, against_columns(numbers), words=words, cells=cells)
 
 

@@ -9,20 +9,21 @@ from inkdigit.files import PathLike
 from inkdigit.images.decoding import WORKING_SIDE, Picture, Source
 from inkdigit.models.classifier import Model
 from inkdigit.models.readers import ReaderModel, load_any, shipped
-from inkdigit.parallel import ordered_map
+from inkdigit.parallel.workers import EVERY_CORE, Workers
+from inkdigit.reading.batches import read_batch
 from inkdigit.reading.cuttings import Pictures, cutting, wants_picture
 from inkdigit.reading.digit import check_model, read_digits
 from inkdigit.reading.fields import PAGE_FROM, as_one_field, read_fields
+from inkdigit.reading.journal import Journal
 from inkdigit.reading.judging import MAX_ERROR, Judge
 from inkdigit.reading.layout import lay_out
 from inkdigit.reading.page import Number, Page
 from inkdigit.reading.pages import read_sheet
-from inkdigit.reading.scans import Scan, Upload, in_batches, scans
+from inkdigit.reading.scans import SIDE, Scan, Upload
 from inkdigit.reading.straighten import straighten
 from inkdigit.reading.values import Decimal
 
 Kind = Literal["auto", "number", "page", "table"]
-SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
 SMALL_CROP = (128, 200)  # under `auto`, a picture within this height and width is one field
 
 
@@ -55,14 +56,20 @@ class Reader:
         else:
             self.judge = Judge(self.model.card.trust, max_error, decimal)
 
-    def read_all(self, sources: Iterable[Source | Upload], jobs: int | None = None) -> Iterator[Page | InkdigitError]:
+    @property
+    def settings(self) -> tuple[bytes, ...]:
+        """All that decides a reading, besides the picture."""
+        return repr((self.layout, self.pictures, getattr(self, "judge", None))).encode(), self.model.content
+
+    def read_all(
+        self, sources: Iterable[Source | Upload], workers: Workers = EVERY_CORE, journal: Journal[Page] | None = None
+    ) -> Iterator[Page | InkdigitError]:
         """Pages in order as they are ready. A source that cannot be read gives its error, and the rest go on."""
         side = SIDE if isinstance(self.model, ReaderModel) else WORKING_SIDE
-        for pages in ordered_map(self._read_batch, in_batches(scans(sources, side)), jobs):
-            yield from pages
+        return read_batch(self._read_scans, side, sources, workers, journal)
 
-    def _read_batch(self, batch: list[Scan | InkdigitError]) -> list[Page | InkdigitError]:
-        whole = [self._read_page(item) if isinstance(item, Scan) else item for item in batch]
+    def _read_scans(self, scans: list[Scan]) -> list[Page]:
+        whole = [self._read_page(scan) for scan in scans]
         fields = [item.picture for item in whole if isinstance(item, Scan)]
         numbers = iter(self._read_fields(fields) if fields else [])
         return [self._page_of(item, next(numbers)) if isinstance(item, Scan) else item for item in whole]
@@ -100,3 +107,12 @@ class Reader:
         if number and ((entries and doubts is not None) or rows < PAGE_FROM or number.confidence > 0.5):
             return self._page_of(scan, number.flagged(*doubts or ()))
         return self._page_of(scan, None)
+
+
+def all_or_error(outcomes: Iterable[Page | InkdigitError]) -> list[Page]:
+    pages = []
+    for outcome in outcomes:
+        if isinstance(outcome, InkdigitError):
+            raise outcome
+        pages.append(outcome)
+    return pages

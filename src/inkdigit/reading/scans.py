@@ -1,16 +1,22 @@
-"""The pages of files, folders and pictures in memory, decoded one at a time."""
+"""The pages of files, folders and pictures in memory: listed first, and decoded only where they are read."""
 
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from inkdigit.datasets.folders import picture_files
 from inkdigit.errors import InkdigitError
-from inkdigit.images.decoding import SUFFIXES, Picture, Source, decode_pages
+from inkdigit.images.decoding import SUFFIXES, Picture, Source, count_pages, decode_pages
 
-BATCH, BATCH_PIXELS = 96, 600_000  # a batch ends at whichever comes first
+SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
+PAGED = (".pdf", ".tif", ".tiff")
+LARGE = 1 << 20  # bytes from which a file's pages are counted, whatever its name says
+MOST_PARTS = (
+    128  # of one file. Each opens it anew, which frees what was parsed but takes time that grows with the file.
+)
 
 
 class Upload(NamedTuple):
@@ -27,35 +33,67 @@ class Scan:
     picture: Picture
 
 
+@dataclass(frozen=True)
+class Part:
+    """A file, or some pages of a long one."""
+
+    name: str
+    source: Source | InkdigitError
+    pages: range | None = None  # from 0; None is all
+    size: int = 0  # the file's bytes
+    changed: int | None = None  # and when it was last written; None for what is not a file on a disk
+
+    def scans(self, side: int, grey: bool = True) -> Iterator[Scan | InkdigitError]:
+        if isinstance(self.source, InkdigitError):
+            yield self.source
+            return
+        try:
+            pictures = decode_pages(self.source, self.name, side, grey, self.pages)
+            for page, picture in enumerate(pictures, self.pages.start + 1 if self.pages else 1):
+                yield Scan(self.name, page, picture)
+        except InkdigitError as error:
+            yield error
+
+
 def readable_files(folder: Path) -> list[str]:
     return picture_files(folder, SUFFIXES | {".pdf"})
 
 
 def scans(sources: Iterable[Source | Upload], side: int, grey: bool = True) -> Iterator[Scan | InkdigitError]:
     """A source that cannot be read gives its error, and the rest go on."""
+    return (scan for source in listed(sources) for part in parts_of(source) for scan in part.scans(side, grey))
+
+
+def listed(sources: Iterable[Source | Upload]) -> Iterator[Source | Upload | InkdigitError]:
+    """With each folder's files in its place."""
     for source in sources:
-        name = os.fspath(source) if isinstance(source, str | os.PathLike) else f"<{type(source).__name__}>"
-        name, content = source if isinstance(source, Upload) else (name, source)
+        if not (isinstance(source, str | os.PathLike) and os.path.isdir(source)):
+            yield source
+            continue
         try:
-            if isinstance(content, str | os.PathLike) and os.path.isdir(content):
-                if not (files := readable_files(Path(content))):
-                    raise InkdigitError(f"{name}: no pictures in this folder")
-                yield from scans((os.path.join(name, file) for file in files), side, grey)
-            else:
-                for page, picture in enumerate(decode_pages(content, name, side, grey), 1):
-                    yield Scan(name, page, picture)
+            if not (files := readable_files(Path(source))):
+                raise InkdigitError(f"{os.fspath(source)}: no pictures in this folder")
+            yield from (os.path.join(source, file) for file in files)
         except InkdigitError as error:
             yield error
 
 
-def in_batches(items: Iterable[Scan | InkdigitError]) -> Iterator[list[Scan | InkdigitError]]:
-    """Many small crops together, or one page."""
-    batch, pixels = [], 0
-    for item in items:
-        batch.append(item)
-        pixels += item.picture.pixels.size if isinstance(item, Scan) else 0
-        if len(batch) == BATCH or pixels > BATCH_PIXELS:
-            yield batch
-            batch, pixels = [], 0
-    if batch:
-        yield batch
+def parts_of(source: Source | Upload | InkdigitError) -> list[Part]:
+    if isinstance(source, Upload):
+        whole = Part(source.name, source.content, size=len(source.content))
+    elif isinstance(source, str | os.PathLike):
+        whole = Part(os.fspath(source), source)
+        with suppress(OSError, ValueError):  # reading it will say what is wrong
+            status = os.stat(source)
+            whole = Part(whole.name, source, None, status.st_size, status.st_mtime_ns if status.st_size else None)
+    else:
+        whole = Part(f"<{type(source).__name__}>", source, size=len(source) if isinstance(source, bytes) else 0)
+    if whole.size > LARGE or (whole.size and whole.name.lower().endswith(PAGED)):
+        with suppress(InkdigitError):
+            if (
+                isinstance(whole.source, str | os.PathLike | bytes)
+                and (count := count_pages(whole.source, whole.name)) > 1
+            ):
+                step = count // MOST_PARTS + 1
+                return [replace(whole, pages=range(count)[start : start + step]) for start in range(0, count, step)]
+    return [whole]

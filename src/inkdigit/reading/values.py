@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, get_args
+from typing import Literal
 
 Decimal = Literal["point", "comma"]
 Value = int | float | None
@@ -26,11 +26,17 @@ def value_of(text: str, decimal: Decimal | None = None) -> Value:
     return -values[0] if text.startswith("-") else values[0]
 
 
-@lru_cache(4096)
 def covers(text: str, other: str, decimal: Decimal | None) -> bool:
     """Whether all that the other text can mean is among the meanings of this one."""
-    own, others = ([value_of(one, d) for d in ([decimal] if decimal else get_args(Decimal))] for one in (text, other))
-    return set(others) <= set(own) and (None not in own or text.replace(",", ".") == other.replace(",", "."))
+    own, others = _values(text, decimal), _values(other, decimal)
+    return others <= own and (None not in own or text.replace(",", ".") == other.replace(",", "."))
+
+
+@lru_cache(4096)
+def _values(text: str, decimal: Decimal | None) -> frozenset[Value]:
+    if decimal or len(_meanings(text.removeprefix("-"))) < 2:
+        return frozenset([value_of(text, decimal)])
+    return frozenset([value_of(text, "point"), value_of(text, "comma")])
 
 
 def well_formed(text: str) -> bool:

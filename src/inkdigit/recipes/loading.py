@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 
 from inkdigit.errors import InkdigitError, UsageError
-from inkdigit.files import PathLike, read_text
+from inkdigit.files import PathLike, read_toml
 from inkdigit.recipes.schema import RECIPE_VERSION, AnyRecipe, ClassifierRecipe, ReaderRecipe, Recipe, ReferenceRecipe
 
 DEFAULT = "digits"
@@ -110,10 +110,7 @@ def _locate(source: PathLike) -> Path:
 
 
 def _from_file(path: Path) -> AnyRecipe:
-    try:
-        table = tomllib.loads(read_text(path))
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path}: not valid TOML: {error}") from None
+    table = read_toml(path, UsageError)
     base, kind = table.pop("extends", None), table.get("kind", "classifier")
     if base is None:
         start = {"kind": kind} if kind != "classifier" else ClassifierRecipe().model_dump()

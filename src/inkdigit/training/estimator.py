@@ -15,6 +15,7 @@ from inkdigit.evaluation.metrics import Evaluation, measure
 from inkdigit.files import PathLike, replace_file
 from inkdigit.images.preparation import Images, as_images
 from inkdigit.models.classifier import load
+from inkdigit.parallel.workers import Workers
 from inkdigit.recipes.loading import flatten, load_recipe, recipe_for_start
 from inkdigit.recipes.schema import Recipe
 from inkdigit.training.fitting import fit
@@ -37,6 +38,8 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         A seed repeats a run on the same machine.
     n_jobs
         Processes for a bag's members. None is one per core.
+    scheduler
+        The address of a Dask scheduler whose workers train the members.
     """
 
     def __init__(
@@ -47,12 +50,14 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         start: PathLike | None = None,
         random_state: int | np.random.RandomState | None = None,
         n_jobs: int | None = None,
+        scheduler: str | None = None,
     ) -> None:
         self.recipe = recipe
         self.settings = settings
         self.start = start
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.scheduler = scheduler
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         own: dict[str, Any] = super().get_params(deep=False)
@@ -84,7 +89,7 @@ class ImageClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         data, classes = labelled("the training data", images, labels), tuple(self.classes_.tolist())
         data = replace(data, classes=classes, targets=data.targets_among(classes))  # here "10" sorts before "2"
         prepared = prepare(recipe.preprocess, data, card=start.card if start else None)
-        self.trained_ = fit(recipe, prepared, int(seed), start=start, jobs=self.n_jobs)
+        self.trained_ = fit(recipe, prepared, int(seed), start=start, workers=Workers(self.n_jobs, self.scheduler))
         self.card_, self.history_ = self.trained_.card, list(self.trained_.card.history)
         return self
 

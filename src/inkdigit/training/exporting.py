@@ -15,10 +15,11 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
 from inkdigit.images.decoding import Pixels
-from inkdigit.models.card import CARD_KEY, TWIN_KEY, Card, ReaderCard
+from inkdigit.models.card import CARD_KEY, TWIN_KEY, Card, ReaderCard, card_text
 from inkdigit.training.heads import SVM_SHARPNESS
 from inkdigit.training.networks import Network
 from inkdigit.training.quantising import quantised
+from inkdigit.training.quickening import quickened
 from inkdigit.training.reader_networks import GREY, SPREAD, Residual
 
 OPSET, IR_VERSION = 17, 8  # old enough for other programs' runtimes
@@ -81,7 +82,7 @@ def export_reader(network: nn.Sequential, card: ReaderCard, samples: Iterable[Pi
         "outputs", TensorProto.FLOAT, ["n", rows[0] if rows else "rows", "columns", channels]
     )
     content = _file(graph, inputs, output, card)
-    return _with_metadata(content, TWIN_KEY, b64encode(quantised(content, samples)).decode())
+    return _with_metadata(content, TWIN_KEY, b64encode(quickened(quantised(content, samples))).decode())
 
 
 def _file(graph: Graph, inputs: onnx.ValueInfoProto, output: onnx.ValueInfoProto, card: Card | ReaderCard) -> bytes:
@@ -91,12 +92,12 @@ def _file(graph: Graph, inputs: onnx.ValueInfoProto, output: onnx.ValueInfoProto
         ir_version=IR_VERSION,
         producer_name="inkdigit",
     )
-    helper.set_model_props(model, {CARD_KEY: card.model_dump_json()})
+    helper.set_model_props(model, {CARD_KEY: card_text(card)})
     return bytes(model.SerializeToString())
 
 
 def with_card(content: bytes, card: Card | ReaderCard) -> bytes:
-    return _with_metadata(content, CARD_KEY, card.model_dump_json())
+    return _with_metadata(content, CARD_KEY, card_text(card))
 
 
 def _with_metadata(content: bytes, key: str, text: str) -> bytes:
@@ -110,7 +111,7 @@ def stored_weights(content: bytes) -> list[dict[str, Tensor]]:
     members: dict[str, dict[str, Tensor]] = {}
     for weight in onnx.load_model_from_string(content).graph.initializer:
         member, _, name = weight.name.partition(".")
-        if name and weight.data_location != TensorProto.EXTERNAL:
+        if name:
             members.setdefault(member, {})[name] = torch.tensor(numpy_helper.to_array(weight))
     return list(members.values())
 

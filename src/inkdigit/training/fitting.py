@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,13 +15,12 @@ from inkdigit.evaluation.calibration import calibrate, unsmoothed
 from inkdigit.images.preparation import Inputs
 from inkdigit.models.card import Card, Result, TrainingData
 from inkdigit.models.classifier import Model, sharpen
-from inkdigit.parallel import parallel_map, worker_count
+from inkdigit.parallel.workers import EVERY_CORE, ONE_CORE, Workers, parallel_map
 from inkdigit.recipes.schema import Recipe
 from inkdigit.training.bagging import Member, draw_members, out_of_bag
 from inkdigit.training.by_hand import fit_by_hand
 from inkdigit.training.checkpoints import Checkpoint
-from inkdigit.training.exporting import export, stored_weights
-from inkdigit.training.hardware import choose_device, training_mode
+from inkdigit.training.hardware import choose_device, on_threads, threads_each, training_mode
 from inkdigit.training.loop import Stage
 from inkdigit.training.networks import Network
 from inkdigit.training.preparing import Prepared
@@ -44,13 +44,15 @@ class Trained:
         raw = np.mean([network.predict(inputs) for network in self.networks], 0)
         return sharpen(raw, self.card.calibration.sharpness)
 
-    def with_card(self, **changes: object) -> "Trained":
-        return replace(self, card=self.card.model_copy(update=changes))
+    def with_card(self, **changes: Any) -> "Trained":
+        return replace(self, card=replace(self.card, **changes))
 
     def with_result(self, result: Result) -> "Trained":
         return self.with_card(results=(*self.card.results, result))
 
     def to_bytes(self) -> bytes:
+        from inkdigit.training.exporting import export  # onnx takes half a second to import
+
         return export(self.networks, self.card)
 
 
@@ -61,23 +63,24 @@ def fit(
     *,
     start: Model | None = None,
     checkpoints: Path | None = None,
-    jobs: int | None = None,
+    workers: Workers = EVERY_CORE,
 ) -> Trained:
     """Train a recipe, from nothing or from the weights of `start`. With `checkpoints`, the same call resumes."""
     if not 0 <= seed < 2**32:
         raise UsageError(f"the seed must lie from 0 to {2**32 - 1}, not {seed}")
     problem = split(data, recipe.split, seed)
-    device = choose_device(recipe.device if recipe.kind == "classifier" else "cpu")
+    device = torch.device("cpu") if workers.scheduler else _device(recipe)
     checkpoint = None
-    if checkpoints:
+    if checkpoints and not workers.scheduler:  # whose workers do not share this disk
         run = (recipe.model_dump_json(), str(seed), np.ascontiguousarray(data.inputs).data, problem.targets.data)
         checkpoint = Checkpoint(checkpoints, "").within(*run, memoryview(start.content if start else b""))
-    workers = worker_count(recipe.bag.members, jobs) if device.type == "cpu" else 1
-    members = draw_members(recipe, problem, Stage("training", seed, device, checkpoint), workers)
-    starts = stored_weights(start.content) if start else [None] * len(members)
+    workers = workers if device.type == "cpu" else ONE_CORE
+    members = draw_members(recipe, problem, Stage("training", seed, device, checkpoint), workers.lanes)
+    starts = _starts(start) if start else [None] * len(members)
     if len(starts) != len(members):
         raise UsageError(f"the model has {len(starts)} members, so bag.members must be {len(starts)} too")
-    by_number = dict(parallel_map(partial(_fit_member, problem), list(zip(members, starts, strict=True)), workers))
+    job = partial(_fit_member, problem, threads_each(len(members)))
+    by_number = dict(parallel_map(job, list(zip(members, starts, strict=True)), workers))
     fitted = [by_number[member.number] for member in members]
     if checkpoint:
         checkpoint.clear()
@@ -114,10 +117,23 @@ def fit(
     return trained
 
 
-def _fit_member(problem: Problem, job: tuple[Member, dict[str, torch.Tensor] | None]) -> tuple[int, Fitted]:
+def _starts(model: Model) -> list[dict[str, torch.Tensor]]:
+    from inkdigit.training.exporting import stored_weights
+
+    return stored_weights(model.content)
+
+
+def _device(recipe: Recipe) -> torch.device:
+    return choose_device(recipe.device if recipe.kind == "classifier" else "cpu")
+
+
+def _fit_member(
+    problem: Problem, threads: int, job: tuple[Member, dict[str, torch.Tensor] | None]
+) -> tuple[int, Fitted]:
     member, start = job
-    recipe, stage, problem = member.recipe, member.stage, replace(problem, labelled=member.labelled, start=start)
-    with training_mode(stage.device):
+    recipe, problem = member.recipe, replace(problem, labelled=member.labelled, start=start)
+    stage = replace(member.stage, device=_device(recipe))
+    with on_threads(threads), training_mode(stage.device):
         if recipe.kind == "reference":
             fitted = fit_by_hand(recipe, problem, stage)
         elif recipe.unlabelled.kind == "pseudo-label":

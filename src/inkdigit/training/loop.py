@@ -17,6 +17,7 @@ from inkdigit.models.card import Point
 from inkdigit.progress import track
 from inkdigit.recipes.sections import Pace
 from inkdigit.training.checkpoints import Checkpoint
+from inkdigit.training.crowding import Crowding
 from inkdigit.training.hardware import seed_torch
 from inkdigit.training.optimisers import Optimiser
 
@@ -64,8 +65,9 @@ def run_loop(
     network.train()
     bar = track(range(start + 1, steps + 1), stage.title, steps, start, in_worker=stage.speaks)
     interrupted = threading.Event()  # Ctrl-C waits for the end of the step, when weights and optimiser agree
-    with closing(bar), on_interrupt(interrupted.set if checkpoint else None):
+    with closing(bar), closing(Crowding()) as crowding, on_interrupt(interrupted.set if checkpoint else None):
         for step in bar:
+            crowding.adjust()
             seed_torch(stage.seed * 2654435761 + step, stage.device)
             loss, error = objective(step - 1)
             optimiser.step(loss, pace(schedule, (step - 1) / steps, 1 / steps))

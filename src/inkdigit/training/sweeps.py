@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -16,16 +17,18 @@ from inkdigit.datasets.dataset import Dataset
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.evaluation.runs import Run, load_runs, save_runs
 from inkdigit.images.preparation import Inputs, Preparation
-from inkdigit.parallel import parallel_map
+from inkdigit.parallel.workers import EVERY_CORE, ONE_CORE, Workers, parallel_map
 from inkdigit.progress import track
 from inkdigit.recipes.loading import load_recipe
 from inkdigit.recipes.schema import Recipe
 from inkdigit.training.fitting import fit
+from inkdigit.training.hardware import on_threads, threads_each
 from inkdigit.training.preparing import Prepared, choose_preparation, prepare
 from inkdigit.training.splitting import held_out
 from inkdigit.training.supervised import Indices
 
 Tests = dict[str, tuple[Inputs, Indices]]
+Materials = dict[Preparation, tuple[Prepared, Tests, str]]  # each with its digest
 
 
 @dataclass(frozen=True)
@@ -58,25 +61,26 @@ def sweep(
     *,
     pool: Dataset | None = None,
     output: Path | None = None,
-    jobs: int | None = None,
+    workers: Workers = EVERY_CORE,
 ) -> list[Run]:
     """The runs in grid order. `output` is rewritten as each one ends, and runs that it holds already are not redone."""
     stored = {run.key: run for run in load_runs(output)} if output else {}
-    materials: dict[Preparation, tuple[Prepared, Tests, str]] = {}
+    materials: Materials = {}
     planned = []
     for variant in variants:
         preparation = choose_preparation(variant.recipe.preprocess, data)
         if preparation not in materials:
             materials[preparation] = _materials(prepare(variant.recipe.preprocess, data, pool), tests)
-        prepared, scored, digest = materials[preparation]
+        digest = materials[preparation][2]
         for seed in range(seeds):
             identity = f"{variant.recipe.model_dump_json(exclude={'description'})} {variant.settings} {seed} {digest}"
             key = "run-" + hashlib.sha256(identity.encode()).hexdigest()[:16]
             run = Run(key, variant.recipe.name, variant.settings, seed, Path(data.name).name)
-            planned.append((run, variant.recipe, prepared, scored))
+            planned.append((run, variant.recipe, preparation))
     waiting = [job for job in planned if job[0].key not in stored]
     order = [job[0].key for job in planned]
-    for run in track(parallel_map(_run, waiting, jobs), "sweep", len(planned), len(planned) - len(waiting)):
+    runs = parallel_map(partial(_run, materials, threads_each(len(planned))), waiting, workers)
+    for run in track(runs, "sweep", len(planned), len(planned) - len(waiting)):
         stored[run.key] = run
         if output:  # rows of other sweeps stay, ahead of this one's
             keys = [key for key in stored if key not in set(order)] + [key for key in order if key in stored]
@@ -108,11 +112,16 @@ def _materials(prepared: Prepared, tests: Sequence[Dataset]) -> tuple[Prepared, 
     return prepared, scored, digest.hexdigest()
 
 
-def _run(job: tuple[Run, Recipe, Prepared, Tests]) -> Run:
-    run, recipe, prepared, tests = job
+def _run(materials: Materials, threads: int, job: tuple[Run, Recipe, Preparation]) -> Run:
+    run, recipe, preparation = job
+    with on_threads(threads):
+        return _measured(run, recipe, *materials[preparation][:2])
+
+
+def _measured(run: Run, recipe: Recipe, prepared: Prepared, tests: Tests) -> Run:
     started = time.perf_counter()
     try:
-        trained = fit(recipe, prepared, run.seed, jobs=1)
+        trained = fit(recipe, prepared, run.seed, workers=ONE_CORE)
     except InkdigitError as error:
         return replace(run, seconds=time.perf_counter() - started, error=str(error))
     seconds = time.perf_counter() - started

@@ -1,6 +1,7 @@
 """Train a recogniser a little further, on a given mix of fields."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from inkdigit.models.readers import ReaderModel
 from inkdigit.recipes.loading import load_any_recipe, recipe_for_start
@@ -27,7 +28,7 @@ def tuned(model: ReaderModel, fields: Iterable[Field], steps: int, title: str, s
     return ReaderModel(
         export_reader(
             network,
-            model.card.model_copy(update={"steps": model.card.steps + steps}),
+            replace(model.card, steps=model.card.steps + steps),
             samples(strips, recipe.schedule.batch),
         )
     )

@@ -8,8 +8,8 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from inkdigit.errors import InkdigitError, UsageError
-from inkdigit.models.readers import ReaderModel, load_any, shipped
+from inkdigit.errors import InkdigitError
+from inkdigit.models.readers import load_recogniser
 from inkdigit.web.desk import Desk
 from inkdigit.web.guard import Guard
 from inkdigit.web.reading_routes import reading_routes
@@ -20,10 +20,7 @@ from inkdigit.web.teaching import ADAPTED, Teacher
 
 def open_desk(folder: Path, model: Path | None) -> Desk:
     """With the given model, or else the one adapted in this store, or else the shipped one."""
-    path = model or next(folder.glob(ADAPTED), None)
-    recogniser = load_any(path) if path else shipped("recogniser")
-    if not isinstance(recogniser, ReaderModel) or recogniser.card.task != "recogniser":
-        raise UsageError(f"{path}: not a recogniser of numbers")
+    recogniser = load_recogniser(model or next(folder.glob(ADAPTED), None))
     return Desk(Store(folder), recogniser)
 
 

@@ -16,9 +16,10 @@ from inkdigit.forms.checking import Answer
 from inkdigit.forms.stack import read_stack
 from inkdigit.images.decoding import Picture
 from inkdigit.models.readers import ReaderModel
+from inkdigit.parallel.workers import ONE_CORE
 from inkdigit.reading.page import Number, Page
-from inkdigit.reading.reader import SIDE, Reader
-from inkdigit.reading.scans import Scan, Upload, scans
+from inkdigit.reading.reader import Reader
+from inkdigit.reading.scans import SIDE, Scan, Upload, scans
 from inkdigit.web import entries
 from inkdigit.web.entries import Rules
 from inkdigit.web.shelf import Shelf
@@ -118,13 +119,13 @@ class Desk:
 
     def _found(self, upload: Upload, batch: sqlite3.Row, messages: list[str]) -> Iterator[Found]:
         if not batch["form"]:
-            for page in self.reader(batch).read_all([upload], jobs=1):
+            for page in self.reader(batch).read_all([upload], ONE_CORE):
                 if isinstance(page, InkdigitError):
                     raise page
                 yield page, [(number, None) for number in page.numbers]
             return
         form = self.shelf.form(batch["form"])
-        stack = read_stack([upload], form, self.reader(batch), jobs=1)
+        stack = read_stack([upload], form, self.reader(batch), ONE_CORE)
         messages += [*map(str, stack.problems), *stack.notes]
         for page, sheet in zip(stack.pages, stack.sheets, strict=True):
             blank = Number("", None, 0, False, [], (0, 0, 1, 1))
@@ -132,8 +133,8 @@ class Desk:
             yield page, [(replace(blank, field=field.name, box=a.place, picture=a.picture), a) for field, a in pairs]
 
     def _keep(self, file: sqlite3.Row, page: Page, found: list[tuple[Number, Answer | None]], picture: Picture) -> None:
-        words = [[*place, base64.b64encode(png).decode()] for place, png in page.words.items()]
-        layout: list[Any] = [page.tables, [[*place, box] for place, box in page.cells.items()], words]
+        words = [[*place, base64.b64encode(png).decode()] for place, png in page.words]
+        layout: list[Any] = [page.tables, [[*place, box] for place, box in page.cells], words]
         values = (file["id"], file["batch"], page.page, *picture.size, *map(json.dumps, layout), labelled(picture, []))
         with self.store.transaction(writing=True) as database:
             rules = self.rules(database, file["batch"])

@@ -1,8 +1,6 @@
 """The routes that read a picture and keep nothing."""
 
 import base64
-import os
-import tomllib
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,18 +9,20 @@ from typing import Annotated, Any, TypeVar
 import anyio
 from fastapi import APIRouter, File, Form, Response, UploadFile
 
-from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.exports.annotations import labelled
 from inkdigit.exports.pages import as_json
+from inkdigit.files import parse_toml
 from inkdigit.forms.drafting import draft_fields
+from inkdigit.forms.form import Form as LoadedForm
 from inkdigit.forms.form import load_form
 from inkdigit.forms.stack import read_stack
 from inkdigit.images.decoding import Picture, decode_pages
+from inkdigit.parallel.workers import EVERY_CORE, ONE_CORE
 from inkdigit.reading.judging import MAX_ERROR
 from inkdigit.reading.page import Page
-from inkdigit.reading.reader import SIDE, Kind, Reader
+from inkdigit.reading.reader import Kind, Reader, all_or_error
 from inkdigit.reading.recognising import recognise
-from inkdigit.reading.scans import Upload
+from inkdigit.reading.scans import SIDE, Upload
 from inkdigit.reading.values import Decimal
 from inkdigit.web.desk import Desk
 from inkdigit.web.shelf import unpack
@@ -39,7 +39,7 @@ def taken(file: UploadFile) -> Upload:
 def reading_routes(desk: Desk) -> APIRouter:
     router = APIRouter(prefix="/api", tags=["reading"])
     # Reading has threads of its own, so a queue of heavy requests leaves the light ones theirs.
-    turns = anyio.CapacityLimiter(max(2, min(os.cpu_count() or 1, 4)))
+    turns = anyio.CapacityLimiter(max(2, EVERY_CORE.lanes))
 
     async def in_turn(job: Callable[[], Outcome]) -> Outcome:
         return await anyio.to_thread.run_sync(job, limiter=turns)
@@ -63,23 +63,21 @@ def reading_routes(desk: Desk) -> APIRouter:
     ) -> Response:
         """The pages of a picture or PDF, as `inkdigit read --format json` gives them."""
 
+        def loaded(given: UploadFile | str) -> LoadedForm:
+            if isinstance(given, str):
+                return desk.shelf.form(desk.shelf.key_of(given))
+            name, content = taken(given)
+            with TemporaryDirectory() as folder:
+                return load_form(unpack(parse_toml(content, name), list(map(taken, attachment or ())), Path(folder)))
+
         def job() -> str:
             reader, upload = Reader(layout, desk.model, decimal, max_error), taken(file)
-            if not form:
-                outcomes = list(reader.read_all([upload], jobs=1))
-            else:
-                with TemporaryDirectory() as folder:
-                    if isinstance(form, str):
-                        loaded = desk.shelf.form(desk.shelf.key_of(form))
-                    else:
-                        loaded = load_form(
-                            unpack(_table(taken(form)), list(map(taken, attachment or ())), Path(folder))
-                        )
-                stack = read_stack([upload], loaded, reader, jobs=1)
-                outcomes = [*stack.problems, *stack.pages]
-            for problem in (outcome for outcome in outcomes if isinstance(outcome, InkdigitError)):
-                raise problem
-            return f"[{','.join(as_json(page for page in outcomes if isinstance(page, Page)))}]"
+            outcomes = (
+                read_stack([upload], loaded(form), reader, ONE_CORE).outcomes
+                if form
+                else reader.read_all([upload], ONE_CORE)
+            )
+            return f"[{','.join(as_json(all_or_error(outcomes)))}]"
 
         return Response(await in_turn(job), media_type="application/json")
 
@@ -101,10 +99,3 @@ def reading_routes(desk: Desk) -> APIRouter:
         return await in_turn(job)
 
     return router
-
-
-def _table(upload: Upload) -> dict[str, Any]:
-    try:
-        return tomllib.loads(upload.content.decode("utf-8-sig"))
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"{upload.name}: not valid TOML: {error}") from None

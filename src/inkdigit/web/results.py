@@ -25,9 +25,9 @@ def pages_of(database: sqlite3.Connection, batch: int, form: Form | None) -> lis
         every = (loaded(*row) for row in database.execute(query, (page["id"],)))
         numbers = [number for number in every if number.text or number.needs_review]
         filled = {(number.table, number.row, number.column) for number in numbers}
-        words = {
-            (t, r, c): base64.b64decode(png) for t, r, c, png in json.loads(page["words"]) if (t, r, c) not in filled
-        }
+        words = [
+            ((t, r, c), base64.b64decode(png)) for t, r, c, png in json.loads(page["words"]) if (t, r, c) not in filled
+        ]
         pages.append(Page(page["name"], page["page"], json.loads(page["tables"]), numbers, words=words))
     return [with_roster(page, form) for page in pages] if form else pages
 

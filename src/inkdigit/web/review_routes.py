@@ -15,8 +15,9 @@ from inkdigit.forms.filling import crop
 from inkdigit.images.decoding import decode_pages
 from inkdigit.reading.cuttings import cutting
 from inkdigit.reading.page import Number
-from inkdigit.reading.reader import SIDE, Kind
+from inkdigit.reading.reader import Kind
 from inkdigit.reading.recognising import recognise
+from inkdigit.reading.scans import SIDE
 from inkdigit.reading.values import Decimal
 from inkdigit.web import entries, results
 from inkdigit.web.desk import Desk

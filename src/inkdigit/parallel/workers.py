@@ -1,0 +1,67 @@
+"""Where a job runs, and the two maps that run it."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from inkdigit.errors import UsageError, require_extra
+
+if TYPE_CHECKING:
+    from inkdigit.parallel.lanes import Spare
+
+MOST_LANES = 8  # by default; each holds a page's activations, and as a process its libraries too
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None  # None is one per core
+    scheduler: str | None = None
+    spares: "Sequence[Spare]" = ()  # processes that were started early for `ordered_map`; without them it uses threads
+
+    def __post_init__(self) -> None:
+        if self.scheduler is not None:
+            if self.jobs or not self.scheduler:
+                raise UsageError("give either a number of jobs or a scheduler's address")
+            require_extra("cluster", "a scheduler")
+
+    @property
+    def lanes(self) -> int:
+        return self.jobs if self.jobs and self.jobs > 0 else min(cores(), MOST_LANES)
+
+
+EVERY_CORE, ONE_CORE = Workers(), Workers(1)
+
+
+def cores() -> int:
+    """Those that this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], workers: Workers) -> Iterator[Outcome]:
+    """Outcomes as they finish, for a few long items."""
+    if workers.scheduler:
+        from inkdigit.parallel import cluster
+
+        return cluster.cluster_map(job, items, workers.scheduler, ordered=False)
+    if len(items) <= 1 or workers.jobs == 1:
+        return map(job, items)
+    from inkdigit.parallel import pool
+
+    return pool.pool_map(job, items, workers.jobs)
+
+
+def ordered_map(job: Callable[[Item], Outcome], items: Iterable[Item], workers: Workers) -> Iterator[Outcome]:
+    """Outcomes in order, for many short items. Only a few are taken ahead, so a long input needs no more memory."""
+    if workers.scheduler:
+        from inkdigit.parallel import cluster
+
+        return cluster.cluster_map(job, items, workers.scheduler, ordered=True)
+    if workers.lanes == 1:
+        return map(job, items)
+    from inkdigit.parallel import lanes
+
+    return lanes.lane_map(job, items, workers.lanes, workers.spares)
