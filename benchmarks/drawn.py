@@ -12,7 +12,7 @@ import pypdfium2
 from PIL import Image
 
 from inkdigit import load_dataset
-from inkdigit.images.decoding import resize
+from inkdigit.images.pixels import resize
 from inkdigit.synthesis import texts
 from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.sheets import Writer, askew

@@ -25,8 +25,8 @@ FAMILIES = {
     "linear": SHORT,
     "svm-mnist": SHORT,
     "logistic-gd": {"method.epochs": 2},
-    "few-labels": SHORT | {"split.labels_per_class": 10, "unlabelled.steps": 50},
-    "pseudo-label": SHORT | {"bag.members": 1},
+    "few-labels": SHORT | {"split.labels_per_class": 10, "unlabelled.steps": 50, "network.width": 0.25},
+    "pseudo-label": SHORT | {"bag.members": 1, "network.width": 0.25},
     "quick, a bag of 4": SHORT | {"bag.members": 4},
 }
 

@@ -14,7 +14,7 @@ import numpy as np
 from inkdigit import load_dataset
 from inkdigit.evaluation.trust import fit_trust, spelling
 from inkdigit.files import replace_file
-from inkdigit.images.decoding import to_grey
+from inkdigit.images.pixels import to_grey
 from inkdigit.models.card import Result, Trust
 from inkdigit.models.readers import load_any
 from inkdigit.reading.judging import LOW_CONFIDENCE, Judge, log_odds

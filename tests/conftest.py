@@ -1,8 +1,10 @@
+import os
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 from hypothesis import HealthCheck, settings
 from PIL import Image
 
@@ -12,9 +14,12 @@ from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.sheets import Writer
 from inkdigit.synthesis.sources import scanned_hand
 
+os.environ.setdefault("OMP_NUM_THREADS", str(torch.get_num_threads()))  # so that seeds repeat on a busy machine too
+
 settings.register_profile(
     "seeded", derandomize=True, max_examples=40, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
+settings.register_profile("long", settings.get_profile("seeded"), derandomize=False, max_examples=5000)
 settings.load_profile("seeded")
 
 

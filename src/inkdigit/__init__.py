@@ -1,5 +1,6 @@
 """Read handwritten numbers offline, and train small-image classifiers in seconds."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +12,9 @@ if TYPE_CHECKING:
     from inkdigit.models.classifier import Model, load
     from inkdigit.reading.page import Number, Page
     from inkdigit.training.estimator import ImageClassifier
+
+# ONNX Runtime's official builds report to their maker unless this is set before they load; see its Privacy.md.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "ImageClassifier",

@@ -27,7 +27,7 @@ class InkdigitWarning(UserWarning):
 
 def require_extra(extra: str, job: str) -> None:
     if not has_extra(extra):
-        raise InkdigitError(f"{job} needs extra packages: in inkdigit's folder, run pip install '.[{extra}]'")
+        raise InkdigitError(f'{job} needs extra packages: pip install "inkdigit[{extra}]"')
 
 
 def has_extra(extra: str) -> bool:

@@ -25,16 +25,18 @@ def naming(path: PathLike) -> Iterator[None]:
         raise InkdigitError(f"{path}: not UTF-8 text; save it again as UTF-8") from error
 
 
-def open_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> BinaryIO:
+def open_bytes(path: PathLike, name: PathLike, limit: int = limits.FILE_BYTES) -> BinaryIO:
     """A stream that can seek, of a file that is neither empty nor past the limit."""
-    with naming(path):
+    with naming(name):
+        if "\0" in os.fspath(path):
+            raise FileNotFoundError("no such file")
         stream = open(path, "rb")  # noqa: SIM115
         if 0 < (size := os.fstat(stream.fileno()).st_size) <= limit and stream.seekable():
             return stream
         with stream:
             if size > limit:
-                raise _too_large(path, limit)
-            return io.BytesIO(read_stream(stream, path, limit))
+                raise _too_large(name, limit)
+            return io.BytesIO(read_stream(stream, name, limit))
 
 
 def read_stream(stream: BinaryIO, name: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
@@ -54,13 +56,24 @@ def _too_large(name: PathLike, limit: int) -> InkdigitError:
 
 
 def read_bytes(path: PathLike, limit: int = limits.FILE_BYTES) -> bytes:
-    with open_bytes(path, limit) as stream, naming(path):
+    with open_bytes(path, path, limit) as stream, naming(path):
         return stream.read()
 
 
 def read_text(path: PathLike) -> str:
     with naming(path):
         return read_bytes(path).decode("utf-8-sig")
+
+
+def text_lines(stream: IO[str], name: PathLike) -> Iterator[str]:
+    """Of a table, which may be larger than a file that is read whole, and may be unzipping."""
+    total = 0
+    while line := stream.readline(limits.TEXT_BYTES):
+        if len(line) == limits.TEXT_BYTES:
+            raise InkdigitError(f"{name}: a line is longer than {limits.spelt(limits.TEXT_BYTES)}, the limit")
+        if (total := total + len(line)) > limits.ARRAY_BYTES:
+            raise _too_large(name, limits.ARRAY_BYTES)
+        yield line
 
 
 def read_toml(path: PathLike, fault: type[InkdigitError] = InkdigitError) -> dict[str, Any]:

@@ -5,6 +5,8 @@ TEXT_BYTES = 16 << 20  # a recipe, a form file, one line of a table
 PIXELS = 150_000_000  # in one picture; A4 at 1,200 dpi has 139 million
 PAGES = 10_000  # in one file
 ARRAY_BYTES = 8 << 30  # an array, once it is unzipped or made dense
+FEATURES = 1_000_000  # in one row
+CLASSES = 10_000  # a confusion matrix grows with its square
 WORKBOOK_BYTES = 256 << 20  # a roster's workbook, unzipped
 WORKBOOK_CELLS = 20_000_000  # from its first cell to its last, empty ones included
 

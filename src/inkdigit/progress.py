@@ -6,6 +6,8 @@ import time
 from collections.abc import Generator, Iterable
 from typing import TypeVar
 
+from inkdigit.parallel.workers import is_worker
+
 Item = TypeVar("Item")
 PATIENCE = 1.0  # seconds before a bar appears
 _drawing = threading.Lock()
@@ -16,19 +18,13 @@ def track(
 ) -> Generator[Item, None, None]:
     """A worker process shares the terminal with others, so it draws only if `in_worker` gives it leave."""
     remaining, started = iter(items), time.monotonic()
-    wanted = sys.stderr.isatty() and (in_worker or not _is_worker())
+    wanted = sys.stderr.isatty() and (in_worker or not is_worker())
     for item in remaining:
         yield item
         done += 1
         if wanted and time.monotonic() - started > PATIENCE and not _drawing.locked():
             with _drawing:
                 yield from _with_bar(remaining, title, total, done)
-
-
-def _is_worker() -> bool:
-    from multiprocessing import parent_process
-
-    return parent_process() is not None
 
 
 def _with_bar(items: Iterable[Item], title: str, total: int | None, done: int) -> Generator[Item, None, None]:

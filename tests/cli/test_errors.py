@@ -63,7 +63,7 @@ def test_a_missing_extra_gives_the_install_command(cli, model_file, sample, monk
     monkeypatch.setattr("inkdigit.errors.find_spec", lambda name: None)
     result = cli("evaluate", model_file, sample, "--report", tmp_path / "a.html")
     assert (result.status, result.err.count("\n")) == (1, 1)
-    assert "pip install '.[train]'" in result.err
+    assert 'pip install "inkdigit[train]"' in result.err
 
 
 def test_a_failed_write_leaves_the_old_file_whole(cli, files, monkeypatch, tmp_path):

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from inkdigit import InkdigitError, load_dataset
+from inkdigit.images.preparation import Preparation
 
 PICTURE = np.arange(64, dtype=np.uint8).reshape(8, 8)
 
@@ -92,3 +93,18 @@ def test_damaged_and_missing_pictures_are_named_and_the_rest_load(loose):
     data = load_dataset(loose)
     assert labels_by_file(data) == {"b c.png": "2", "é.PNG": None}
     assert ["a.png" in data.problems[0], "gone.png" in data.problems[1]] == [True, True]
+
+
+def test_a_large_folder_gives_the_same_inputs_on_several_processes(mnist, scan, save, tmp_path, monkeypatch):
+    def loaded():
+        data = load_dataset("digits")
+        return data.files, data.problems, data.prepared(Preparation("digit", (28, 28, 1))).tolist()
+
+    for index in range(30):
+        save(tmp_path / f"digits/{mnist.y_test[index]}/{index}.png", scan(mnist.x_test[index]))
+    (tmp_path / "digits/7/broken.png").write_text("no")
+    monkeypatch.chdir(tmp_path)
+    alone = loaded()
+    monkeypatch.setattr("inkdigit.parallel.workers.CHUNK", 4)
+    monkeypatch.setattr("inkdigit.parallel.workers.MANY_IMAGES", 10)
+    assert loaded() == alone

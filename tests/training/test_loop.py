@@ -9,7 +9,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkdigit import InkdigitError, load_dataset, progress
+from inkdigit import ImageClassifier, InkdigitError, load_dataset, progress
 from inkdigit.recipes.loading import load_recipe
 from inkdigit.recipes.sections import Adam, Rmsprop, Schedule, Sgd
 from inkdigit.training import hardware, loop
@@ -135,3 +135,15 @@ def test_progress_with_an_estimate_goes_only_to_a_terminal(monkeypatch, terminal
     monkeypatch.setattr(progress, "PATIENCE", -1)
     assert list(progress.track(range(5), "training", 5)) == [0, 1, 2, 3, 4]
     assert ("left" in stream.getvalue()) is terminal
+
+
+@pytest.mark.parametrize("recipe", ["logistic-gd", "backprop"])
+def test_a_reference_method_learns_the_same_from_a_set_too_large_to_hold_as_floats(mnist, monkeypatch, recipe):
+    def probabilities():
+        model = ImageClassifier(recipe, settings={"method.epochs": 3}, random_state=0).fit(mnist.x_train, mnist.y_train)
+        return model.predict_proba(mnist.x_test)
+
+    whole = probabilities()
+    monkeypatch.setattr("inkdigit.training.by_hand.HELD_FLOATS", 0)
+    monkeypatch.setattr("inkdigit.training.by_hand.CHUNK", 77)
+    np.testing.assert_allclose(probabilities(), whole, atol=2e-3)

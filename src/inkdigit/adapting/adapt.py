@@ -9,7 +9,7 @@ import numpy as np
 from inkdigit.adapting.material import MOST_UNLABELLED, Material, as_written, omitted_separators, with_separators
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.evaluation.trust import shifted, spelling
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.card import Result, TrainingData
 from inkdigit.models.outputs import UNREADABLE
 from inkdigit.models.readers import ReaderModel

@@ -8,7 +8,8 @@ from pathlib import Path
 from inkdigit.datasets.folders import labels_file, listed_labels, picture_files
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.evaluation.trust import spelling
-from inkdigit.images.decoding import Pixels, decode, reduce
+from inkdigit.images.decoding import decode
+from inkdigit.images.pixels import Pixels, reduce
 from inkdigit.models.outputs import ALPHABET, LONGEST, UNREADABLE
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.fields import PAGE_FROM

@@ -38,6 +38,8 @@ def show(thing: str | None = None, /, *, output: Output = None) -> int:
         text = descriptions.describe_recipe(load_any_recipe(thing))
     else:
         check_output(output, (".png",), [thing])
+        if output and output.name != CONTACT_SHEET and output.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{output}: lies inside {thing}, where it is or would be data; choose another folder")
         data = load_dataset(thing)
         sys.stdout.write(descriptions.describe_data(data))
         sheet = output or Path(mkdtemp(prefix="inkdigit-"), CONTACT_SHEET)

@@ -23,13 +23,13 @@ def load_cifar(path: Path, part: Part) -> Dataset:
     files = sorted(path.glob(PATTERNS[part])) if path.is_dir() else [path]
     if not files:
         raise InkdigitError(f"{path}: its {part} part, {PATTERNS[part]}, is missing")
-    images, labels = [], []
-    for file in files:
-        content = np.frombuffer(read_bytes(file), np.uint8)
+    batches = [np.frombuffer(read_bytes(file), np.uint8) for file in files]
+    for file, content in zip(files, batches, strict=True):
         if len(content) % RECORD or content[::RECORD].max() >= len(CLASSES):
             raise InkdigitError(f"{file}: not a CIFAR-10 batch, or truncated")
-        records = content.reshape(-1, RECORD)
-        images.append(np.ascontiguousarray(records[:, 1:].reshape(-1, 3, 32, 32).transpose(0, 2, 3, 1)))
-        labels.append(np.array(CLASSES)[records[:, 0]])
-    found = part if path.is_dir() else None
-    return labelled(str(path), np.concatenate(images), np.concatenate(labels), part=found, credit=CREDIT)
+    labels = np.array(CLASSES)[np.concatenate([content[::RECORD] for content in batches])]
+    images = np.empty((len(labels), 32, 32, 3), np.uint8)
+    for channel in range(3):
+        planes = [content.reshape(-1, RECORD)[:, 1:].reshape(-1, 3, 32, 32)[:, channel] for content in batches]
+        np.concatenate(planes, out=images[..., channel])
+    return labelled(str(path), images, labels, part=part if path.is_dir() else None, credit=CREDIT)

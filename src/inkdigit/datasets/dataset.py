@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from inkdigit import limits
 from inkdigit.errors import InkdigitError
 from inkdigit.images.preparation import Images, Inputs, Preparation, as_images, take
 
@@ -58,11 +59,15 @@ def labelled(name: str, images: Any, labels: Any | None, **details: Any) -> Data
     labels = np.full(len(images), -1) if labels is None else np.asarray(labels)
     if labels.shape not in ((len(images),), (len(images), 1)):
         raise InkdigitError(f"{name}: {len(images):,} images need as many labels, not an array of {labels.shape}")
-    labels = labels.ravel()
+    if labels.dtype.kind not in "biufUSO":
+        raise InkdigitError(f"{name}: labels must be numbers or text, not {labels.dtype}")
+    labels = np.char.decode(labels, errors="replace").ravel() if labels.dtype.kind == "S" else labels.ravel()
     known = has_label(labels)
     found, inverse = np.unique(
-        labels[known].astype(str) if labels.dtype.kind in "OS" else labels[known], return_inverse=True
+        labels[known].astype(str) if labels.dtype.kind == "O" else labels[known], return_inverse=True
     )
+    if len(found) > limits.CLASSES:
+        raise InkdigitError(f"{name}: {len(found):,} different labels; the limit is {limits.CLASSES:,} classes")
     values = [int(label) if isinstance(label, float) and label.is_integer() else label for label in found.tolist()]
     order = sorted(range(len(values)), key=lambda i: natural_order(str(values[i])) if isinstance(values[i], str) else i)
     targets = np.full(len(labels), -1)
@@ -82,7 +87,9 @@ def label_text(label: Label) -> str:
 
 def natural_order(text: str) -> tuple[list[str | int], str]:
     """Sorts 2 before 10."""
-    return [int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"(\d+)", text.lower()))], text
+    return [
+        int(piece) if index % 2 else piece for index, piece in enumerate(re.split(r"(\d{1,30})", text.lower()))
+    ], text
 
 
 def _some(names: list[str]) -> str:

@@ -3,6 +3,8 @@
 import os
 import unicodedata
 from collections.abc import Collection
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from inkdigit.datasets.dataset import Dataset, labelled, natural_order
@@ -11,6 +13,8 @@ from inkdigit.datasets.typed_labels import tidy_labels
 from inkdigit.errors import InkdigitError
 from inkdigit.files import naming
 from inkdigit.images.decoding import SUFFIXES, decode
+from inkdigit.images.pixels import Pixels
+from inkdigit.parallel.workers import chunked_map
 from inkdigit.progress import track
 
 SYSTEM_FOLDERS = ("__MACOSX", "__pycache__", "@eaDir")
@@ -58,16 +62,27 @@ def load_folder(folder: Path) -> Dataset:
     if not labels:
         raise InkdigitError(f"{folder}: no pictures or data files in this folder")
     images, problems = {}, []
-    for file in track(labels, f"loading {folder}", len(labels)):
-        path = os.path.join(folder, file)
-        try:
-            images[file] = decode(path, path).pixels
-        except InkdigitError as error:
-            problems.append(str(error))
+    decoded = chain.from_iterable(chunked_map(partial(_decode_all, os.getcwd(), str(folder)), list(labels)))
+    for file, pixels in zip(labels, track(decoded, f"loading {folder}", len(labels)), strict=True):
+        if isinstance(pixels, InkdigitError):
+            problems.append(str(pixels))
+        else:
+            images[file] = pixels
     if not images:
         raise InkdigitError(problems[0] + (f" (nor could {len(problems) - 1} more be read)" if problems[1:] else ""))
     names = [labels[file] for file in images]
     return labelled(str(folder), list(images.values()), names, files=list(images), problems=problems)
+
+
+def _decode_all(here: str, folder: str, files: list[str]) -> list[Pixels | InkdigitError]:
+    """joblib keeps its workers, so they may have started in another folder than `here`."""
+    decoded: list[Pixels | InkdigitError] = []
+    for path in (os.path.join(folder, file) for file in files):
+        try:
+            decoded.append(decode(os.path.join(here, path), path).pixels)
+        except InkdigitError as error:
+            decoded.append(error)
+    return decoded
 
 
 def read_labels(path: Path) -> Table:

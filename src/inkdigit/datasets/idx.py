@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inkdigit import limits
 from inkdigit.datasets.dataset import Dataset, Part, labelled
 from inkdigit.errors import InkdigitError
 from inkdigit.files import naming
 
 IMAGES = re.compile(r"images[-.]idx3[-.]ubyte(\.gz)?$", re.IGNORECASE)
 TYPES = {8: ">u1", 9: ">i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-LARGEST = 8 << 30  # bytes in one file
 
 
 def idx_images(folder: Path) -> list[Path]:
@@ -65,8 +65,10 @@ def read_idx(path: Path) -> NDArray[Any]:
                 raise InkdigitError(f"{path}: not an idx file")
             shape = struct.unpack(f">{magic[3]}I", stream.read(4 * magic[3]))
             kind = np.dtype(TYPES[magic[2]])
-            if not 0 < (size := prod(shape) * kind.itemsize) <= LARGEST:
-                raise InkdigitError(f"{path}: its header claims {size:,} bytes; the limit is 1 to {LARGEST:,}")
+            if not 0 < (size := prod(shape) * kind.itemsize) <= limits.ARRAY_BYTES:
+                raise InkdigitError(
+                    f"{path}: its header claims {size:,} bytes; the limit is {limits.spelt(limits.ARRAY_BYTES)}"
+                )
             content = bytearray()  # grows with what is there, not with what the header claims
             while len(content) <= size and (chunk := stream.read(1 << 22)):
                 content += chunk
@@ -86,5 +88,5 @@ def _emnist_characters(path: Path, stem: str, labels: NDArray[Any] | None) -> ND
     try:
         characters = {row[0]: chr(row[1]) for row in np.loadtxt(mapping, int, ndmin=2).tolist()}
         return np.array([characters[label] for label in labels.tolist()])
-    except (ValueError, KeyError, IndexError):
+    except (ValueError, KeyError, IndexError, OverflowError, TypeError):
         raise InkdigitError(f"{mapping}: each line must give a label and its character code") from None

@@ -1,8 +1,10 @@
 """Pictures in CSV: Kaggle's column per pixel, and FER-2013's one `pixels` column."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
+from contextlib import suppress
 from math import isqrt
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,7 @@ from inkdigit.datasets.tables import read_table
 from inkdigit.datasets.typed_labels import WHOLE, tidy_labels
 from inkdigit.errors import InkdigitError
 
-PIXEL = re.compile(r"pixel[ _]?(\d+)|(\d+)x(\d+)")
+PIXEL = re.compile(r"pixel[ _]?(\d{1,9})|(\d{1,9})x(\d{1,9})")
 EMOTIONS = ("angry", "disgust", "fear", "happy", "sad", "surprise", "neutral")
 USAGE = {"train": ("training",), "test": ("privatetest",)}  # FER-2013's public test is in neither
 CHUNK = 2000  # rows parsed at once
@@ -26,7 +28,10 @@ def load_pixel_csv(path: Path, part: Part) -> Dataset:
     places = {
         tuple(map(int, filter(None, m.groups()))): i for i, name in enumerate(header) if (m := PIXEL.fullmatch(name))
     }
+    if len(places) < sum(bool(PIXEL.fullmatch(name)) for name in header):
+        raise InkdigitError(f"{path}: two columns name the same pixel; keep one")
     columns = [places[key] for key in sorted(places)] or [header.index("pixels")]
+    pick = itemgetter(*columns)
     needed = max(*columns, label or 0, usage or 0) + 1
     labels: list[str] = []
     chunks: list[NDArray[Any]] = []
@@ -38,7 +43,7 @@ def load_pixel_csv(path: Path, part: Part) -> Dataset:
             )
         if usage is None or cells[usage].strip().lower() in USAGE[part]:
             labels.append("" if label is None else cells[label].strip())
-            pending[line] = " ".join([cells[index] for index in columns])
+            pending[line] = " ".join(pick(cells)) if len(columns) > 1 else pick(cells)
             if len(pending) == CHUNK:
                 chunks.append(_numbers(path, pending, len(places) or (chunks[0].shape[1] if chunks else 0)))
                 pending = {}
@@ -68,14 +73,13 @@ def _numbers(path: Path, rows: dict[int, str], width: int) -> NDArray[Any]:
     return whole if (whole == values).all() else values
 
 
-def _parse(rows: Iterable[str]) -> NDArray[np.float32] | None:
-    try:
-        values = np.loadtxt(
-            [row.replace(",", ".").strip() or "nan" for row in rows], np.float32, comments=None, ndmin=2
-        )
-    except ValueError:
-        return None
-    return values if ((values >= 0) & (values <= 255)).all() else None
+def _parse(rows: Collection[str]) -> NDArray[Any] | None:
+    """Whole numbers are tried first, as they parse several times faster."""
+    for kind in (np.uint8, np.float32):
+        with suppress(ValueError, OverflowError):
+            values = np.loadtxt([row.replace(",", ".").strip() or "nan" for row in rows], kind, comments=None, ndmin=2)
+            return values if values.min() >= 0 and values.max() <= 255 else None
+    return None
 
 
 def _labels(cells: list[str], emotions: bool) -> NDArray[Any]:

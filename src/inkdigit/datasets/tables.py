@@ -2,13 +2,14 @@
 
 import csv
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
 from inkdigit.errors import InkdigitError
-from inkdigit.files import naming
+from inkdigit.files import naming, text_lines
 
 SEPARATORS = ",;\t|"
 PREAMBLE = 20  # lines in which the header must appear
@@ -38,22 +39,25 @@ class Table:
 
 def read_table(path: Path, is_header: Callable[[list[str]], bool], expected: str) -> Table:
     with naming(path), path.open(encoding="utf-8-sig", newline="") as stream:
-        top = list(islice(stream, PREAMBLE))
+        top = list(islice(text_lines(stream, path), PREAMBLE))
     if not any(line.strip() for line in top):
         raise InkdigitError(f"{path}: the file is empty")
     for number, line in enumerate(top, 1):
         for separator in SEPARATORS:
-            headings = [
-                cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            ]
-            if is_header([heading.lower() for heading in headings]):
-                return Table(path, headings, separator, _rows(path, separator, number))
+            with suppress(csv.Error):
+                headings = [
+                    cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+                ]
+                if is_header([heading.lower() for heading in headings]):
+                    return Table(path, headings, separator, _rows(path, separator, number))
     raise InkdigitError(f"{path}: no header found; expected {expected}")
 
 
 def _rows(path: Path, separator: str, skip: int) -> Iterator[Row]:
     with naming(path), path.open(encoding="utf-8-sig", newline="") as stream:
-        reader = csv.reader(islice(stream, skip, None), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            islice(text_lines(stream, path), skip, None), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
             for cells in reader:
                 if any(map(str.strip, cells)):

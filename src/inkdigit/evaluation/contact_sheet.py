@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from inkdigit.datasets.dataset import Dataset
-from inkdigit.images.decoding import as_pixels
+from inkdigit.images.pixels import as_pixels
 
 TILE, GAP, CAPTION = 72, 8, 18
 COLUMNS, MOST_CLASSES = 12, 60

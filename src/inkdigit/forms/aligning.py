@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.images.decoding import Pixels, reduce
+from inkdigit.images.pixels import Pixels, reduce
 from inkdigit.reading.recognising import Box
 
 # Side and count of features, for a first search and for one that finds a smaller form but takes four times as long.

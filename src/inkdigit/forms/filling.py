@@ -8,7 +8,7 @@ import numpy as np
 
 from inkdigit.forms.aligning import Aligned
 from inkdigit.forms.schema import FormField
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import UNREADABLE
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.layout import EMPTY_BOX

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from inkdigit.datasets.tables import Row, read_table
+from inkdigit.datasets.workbooks import read_workbook
 from inkdigit.errors import InkdigitError
-from inkdigit.files import read_bytes
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SPACING = re.compile(r"[\s'’]")
@@ -64,15 +64,7 @@ def _csv(path: Path, column: str) -> tuple[list[str], Iterator[Row]]:
 
 def _workbook(path: Path, column: str) -> tuple[list[str], Iterator[Row]]:
     """From the sheet that has the column."""
-    import io
-
-    from python_calamine import CalamineError, load_workbook
-
-    try:
-        book = load_workbook(io.BytesIO(read_bytes(path)))
-        sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
-    except CalamineError:
-        raise InkdigitError(f"{path}: not a workbook, or damaged or locked") from None
+    sheets = read_workbook(path)
     found = {}
     for name, cells in sheets.items():
         rows = [(line, [_text(cell) for cell in row]) for line, row in enumerate(cells, 1)]

@@ -1,4 +1,4 @@
-"""Any picture as 8-bit grey or RGB pixels, the way a viewer shows it."""
+"""Any picture file as 8-bit grey or RGB pixels, the way a viewer shows it."""
 
 import io
 from collections.abc import Iterator, Sequence
@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import BinaryIO
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from inkdigit import limits
 from inkdigit.errors import InkdigitError
 from inkdigit.files import PathLike, open_bytes
 from inkdigit.images import pdf
+from inkdigit.images.pixels import WORKING_SIDE, Pixels, as_pixels, flatten, reduce, to_bytes, to_grey
 
-Pixels = NDArray[np.uint8]
 Source = PathLike | bytes | Image.Image | NDArray[np.generic]
 
 SUFFIXES = {
@@ -27,8 +26,12 @@ SUFFIXES = {
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "BMP", "GIF", "PPM")
 HEIF_BRANDS = (b"ftypheic", b"ftypheix", b"ftypmif1", b"ftypmsf1", b"ftyphevc")
 TOO_MANY_PIXELS = f"too many pixels, over {limits.PIXELS // 10**6} million; save the picture at a smaller size"
+# What each EXIF orientation asks for. `ImageOps.exif_transpose` also writes the tags back, and fails on odd ones.
+TURNS = {
+    2: "FLIP_LEFT_RIGHT", 3: "ROTATE_180", 4: "FLIP_TOP_BOTTOM", 5: "TRANSPOSE",
+    6: "ROTATE_270", 7: "TRANSVERSE", 8: "ROTATE_90",
+}  # fmt: skip
 PDF_HEADER = 32  # bytes in which it must start; some scanners put a line before it
-WORKING_SIDE = 640  # longest side that a classifier keeps: enough for a stroke in a loose photo, and quick to clean
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ def count_pages(source: PathLike | bytes, name: str) -> int:
 @contextmanager
 def _opened(source: PathLike | bytes, name: str) -> Iterator[Image.Image | BinaryIO]:
     """A picture, or the stream of a PDF. The content decides, whatever the name says."""
-    with io.BytesIO(source) if isinstance(source, bytes) else open_bytes(source) as stream, _pillow_errors(name):
+    with io.BytesIO(source) if isinstance(source, bytes) else open_bytes(source, name) as stream, _pillow_errors(name):
         header = stream.read(PDF_HEADER)
         stream.seek(0)
         yield stream if b"%PDF-" in header else Image.open(stream, formats=_formats(header, name))
@@ -116,47 +119,6 @@ def _pillow_errors(name: str) -> Iterator[None]:
         raise InkdigitError(f"{name}: the picture is damaged or truncated ({error})") from None
 
 
-def as_pixels(array: NDArray[np.generic], name: str) -> Pixels:
-    """One picture's array as uint8 grey or RGB."""
-    if array.ndim not in (2, 3) or 0 in array.shape or (array.ndim == 3 and array.shape[2] not in (1, 3, 4)):
-        raise InkdigitError(f"{name}: a picture has the shape (height, width) or (height, width, 3), not {array.shape}")
-    pixels = to_bytes(array, name)
-    if pixels.ndim == 3 and pixels.shape[2] == 4:
-        return _flatten(pixels)
-    return pixels[..., 0] if pixels.ndim == 3 and pixels.shape[2] == 1 else pixels
-
-
-def to_bytes(array: NDArray[np.generic], name: str) -> Pixels:
-    """Brightness from 0 to 1, to 255 or to 65,535 as 0 to 255."""
-    if array.dtype == np.uint8:
-        return array.view(np.uint8)
-    if array.dtype.kind not in "biuf":
-        raise InkdigitError(f"{name}: pixels must be numbers, not {array.dtype}")
-    values = array.astype(np.float32)
-    low, high = float(values.min(initial=0)), float(values.max(initial=0))
-    if not 0 <= low <= high <= 65535:
-        raise InkdigitError(f"{name}: pixels must lie from 0 to 1 or from 0 to 255, not from {low:g} to {high:g}")
-    values *= 255 if high <= 1 else 1 if high <= 255 else 1 / 257
-    return np.rint(values, out=values).astype(np.uint8)
-
-
-def reduce(pixels: Pixels, side: int = WORKING_SIDE) -> Pixels:
-    height, width = pixels.shape[:2]
-    scale = side / max(height, width)
-    return pixels if scale >= 1 else resize(pixels, max(1, round(width * scale)), max(1, round(height * scale)))
-
-
-def resize(pixels: Pixels, width: int, height: int) -> Pixels:
-    shrinking = width * height < pixels.shape[0] * pixels.shape[1]
-    return np.asarray(
-        cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC)
-    )
-
-
-def to_grey(pixels: Pixels) -> Pixels:
-    return np.ascontiguousarray(pixels) if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY))
-
-
 def _formats(header: bytes, name: str) -> tuple[str, ...]:
     if header[4:12] not in HEIF_BRANDS:
         return FORMATS
@@ -169,31 +131,27 @@ def _formats(header: bytes, name: str) -> tuple[str, ...]:
 
 
 def _picture(image: Image.Image, name: str, side: int, grey: bool) -> Picture:
-    size = image.size
-    if size[0] * size[1] > limits.PIXELS:
+    width, height = image.size
+    if width * height > limits.PIXELS:
         raise InkdigitError(f"{name}: {TOO_MANY_PIXELS}")
     # A JPEG decodes several times faster at a fraction of its size, and without its colours.
-    image.draft("L" if grey else None, (max(1, size[0] * side // max(size)), max(1, size[1] * side // max(size))))
-    drafted = image.size
-    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-        image = ImageOps.exif_transpose(image)
-    if image.size != drafted:
-        size = size[::-1]
+    image.draft(
+        "L" if grey else None, (max(1, width * side // max(image.size)), max(1, height * side // max(image.size)))
+    )
+    image.load()  # which turns a TIFF upright, and drops its tag
+    if turn := TURNS.get(image.getexif().get(ExifTags.Base.Orientation, 1)):
+        image = image.transpose(Image.Transpose[turn])
+        width, height = (
+            (width, height) if turn in ("FLIP_LEFT_RIGHT", "ROTATE_180", "FLIP_TOP_BOTTOM") else (height, width)
+        )
     if image.mode.startswith(("I", "F")):
         pixels = to_bytes(np.asarray(image), name)  # convert("L") would clip 16-bit grey to white
     elif image.has_transparency_data:
-        pixels = _flatten(np.asarray(image.convert("RGBA")))
+        pixels = flatten(image, grey)
     else:
-        pixels = np.asarray(image.convert("L" if grey or image.mode in ("1", "L") else "RGB"))
-    pixels = reduce(to_grey(pixels) if grey else pixels, side)
+        mode = "L" if grey or image.mode in ("1", "L") else "RGB"
+        pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = reduce(pixels, side)
     if pixels.ndim == 3 and (pixels[..., 1:] == pixels[..., :1]).all():
         pixels = pixels[..., 0].copy()
-    return Picture(pixels, size)
-
-
-def _flatten(rgba: Pixels) -> Pixels:
-    """Lay a transparent picture on white, or on black if all that it shows is light ink."""
-    shown = rgba[..., :3][rgba[..., 3] > 127]
-    light_ink = 0 < len(shown) < rgba[..., 3].size / 2 and shown.min() > 160
-    backing = Image.new("RGBA", rgba.shape[1::-1], "black" if light_ink else "white")
-    return np.asarray(Image.alpha_composite(backing, Image.fromarray(rgba)).convert("RGB"))
+    return Picture(pixels, (width, height))

@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.images.decoding import Pixels, resize, to_grey
 from inkdigit.images.ink import Ink, find_ink, ink_is_light, stroke_width
+from inkdigit.images.pixels import Pixels, resize, to_grey
 
 MNIST_SIDE = 28
 GLYPH_SHARE = 20 / 28  # MNIST fits each digit into 20 pixels of its 28
@@ -68,6 +68,8 @@ def pad_scan(pixels: Pixels, side: int = MNIST_SIDE) -> Pixels:
     grey = to_grey(pixels)
     light = grey if ink_is_light(grey) else 255 - grey
     down, across = (max(light.shape) - length for length in light.shape)
-    square = np.pad(light, ((down // 2, down - down // 2), (across // 2, across - across // 2)))
+    square = np.asarray(
+        cv2.copyMakeBorder(light, down // 2, down - down // 2, across // 2, across - across // 2, 0), np.uint8
+    )
     small = resize(square, side, side)
     return np.asarray(cv2.normalize(small, small, 0, 255, cv2.NORM_MINMAX))

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 
 HEIGHT = 32
 WIDTH_STEP = 16  # strips are stretched to a multiple of this, so that equal widths batch without padding

@@ -7,9 +7,9 @@ cell's count is a population count. Bit k of a row is column k.
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.images.decoding import Pixels
 from inkdigit.images.digits import fit_ink
 from inkdigit.images.ink import find_ink
+from inkdigit.images.pixels import Pixels
 
 Bitmap = NDArray[np.uint32]  # (glyphs, 32)
 

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.images.decoding import Pixels, reduce, to_grey
+from inkdigit.images.pixels import Pixels, reduce, to_grey
 
 THUMBNAIL = 48  # polarity is judged at this size
 MIN_CONTRAST = 22  # of 255: fainter marks are paper texture or show-through
@@ -62,9 +62,9 @@ def ink_is_light(grey: Pixels) -> bool:
     """Even paper shows in the corners. Under uneven light, or on a desk, ink is whichever tone is thin."""
     small = reduce(grey, THUMBNAIL)
     low, high, _, _ = cv2.minMaxLoc(small)
-    rim = np.concatenate([small[0], small[-1], small[:, 0], small[:, -1]])
     corners = int(small[0, 0]) + int(small[0, -1]) + int(small[-1, 0]) + int(small[-1, -1])
-    tone = ((float(rim.mean()) + corners / 4) / 2 - low) / max(high - low, 1)
+    rim = (cv2.sumElems(small)[0] - float(small[1:-1, 1:-1].sum()) + corners) / (2 * sum(small.shape))
+    tone = ((rim + corners / 4) / 2 - low) / max(high - low, 1)
     side = max(small.shape)
     if max(grey.shape) <= 32:  # too few pixels for a shadow or a desk, and strokes may fill most of them
         return tone < 0.5

@@ -1,5 +1,6 @@
 """The pages of a PDF as a viewer draws them, with their rotation, pen annotations and filled-in form fields."""
 
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -41,15 +42,30 @@ def render_pages(
 def _render(page: Any, name: str, side: int, grey: bool) -> tuple[NDArray[np.uint8], tuple[int, int]]:
     try:
         width, height = (max(1, round(length * DPI / POINTS_PER_INCH)) for length in page.get_size())
-        bitmap = page.render(
-            min(DPI / POINTS_PER_INCH, side / max(page.get_size())), grayscale=grey, rev_byteorder=True
-        )
+        scale = min(_resolution(page, name), side / max(page.get_size()))
+        bitmap = page.render(scale * (1 - 1e-6), grayscale=grey, rev_byteorder=True)  # it rounds the size up
         pixels = bitmap.to_numpy().reshape(bitmap.height, bitmap.width, -1)
         pixels = np.array(pixels[..., 0] if grey else pixels[..., :3])
         bitmap.close()
         return pixels, (width, height)
     finally:
         page.close()
+
+
+def _resolution(page: Any, name: str) -> float:
+    """Pixels to a point. A page that is just one picture gets that picture's own, and so reads as it would alone."""
+    import pypdfium2
+
+    finest, area = 0.0, page.get_width() * page.get_height()
+    things = list(page.get_objects())
+    for image in (thing for thing in things if isinstance(thing, pypdfium2.PdfImage)):
+        if (count := math.prod(image.get_px_size())) > limits.PIXELS:
+            raise InkdigitError(f"{name}: it holds a picture of over {limits.PIXELS // 10**6} million pixels")
+        left, bottom, right, top = image.get_bounds()
+        if image.level == 0 and (covered := (right - left) * (top - bottom)) > area / 4:
+            finest = max(finest, math.sqrt(count / covered))
+    alone = len(things) == 1 and not pypdfium2.raw.FPDFPage_GetAnnotCount(page)
+    return finest if finest and alone else max(finest, DPI / POINTS_PER_INCH)
 
 
 @contextmanager

@@ -11,9 +11,10 @@ from numpy.typing import NDArray
 
 from inkdigit.errors import InkdigitError
 from inkdigit.images import gsc
-from inkdigit.images.decoding import Pixels, as_pixels, resize, to_bytes, to_grey
 from inkdigit.images.digits import already_normal, centre_ink, normalise_digit, pad_scan
 from inkdigit.images.ink import Ink
+from inkdigit.images.pixels import Pixels, as_pixels, resize, to_bytes, to_grey
+from inkdigit.parallel.workers import chunked_map
 
 # One array of equal pictures, pictures of any sizes, or (n, features) rows.
 Images = NDArray[Any] | Sequence[NDArray[Any]]
@@ -42,17 +43,23 @@ class Preparation:
         if is_rows(images):
             images = self._fold(np.asarray(images))
         pictures = as_pictures(images)
-        if self.kind == "gsc":
-            return self._gsc(pictures)
-        if isinstance(pictures, np.ndarray) and prod(pictures.shape[1:]) == prod(self.shape):
+        if self.kind != "gsc" and isinstance(pictures, np.ndarray) and prod(pictures.shape[1:]) == prod(self.shape):
             if self.kind == "picture" and pictures.shape[1:3] == self.shape[:2]:
                 return pictures.reshape(-1, *self.shape)
-            if self.kind != "picture" and pictures.shape[1:] == self.shape[:2]:
-                return self._mend(pictures)[..., None]
-        inputs = np.empty((len(pictures), *self.shape), np.uint8)
-        for index, picture in enumerate(pictures):
-            inputs[index] = self._one(picture).reshape(self.shape)
+            if self.kind == "digit" and pictures.shape[1:] == self.shape[:2]:
+                return self._mend(pictures[..., None])
+        return self._each(pictures)
+
+    def _each(self, pictures: Images) -> Inputs:
+        inputs, done = np.empty((len(pictures), *self.shape), np.float32 if self.kind == "gsc" else np.uint8), 0
+        for chunk in chunked_map(self._chunk, pictures):
+            inputs[done : (done := done + len(chunk))] = chunk
         return inputs
+
+    def _chunk(self, pictures: Images) -> Pixels:
+        if self.kind == "gsc":
+            return gsc.gsc_features(np.stack([gsc.gsc_bitmap(picture) for picture in pictures]))
+        return np.stack([self._one(picture).reshape(self.shape) for picture in pictures])
 
     def _one(self, picture: Pixels) -> Pixels:
         height, width, channels = self.shape
@@ -65,19 +72,11 @@ class Preparation:
             return to_grey(small)
         return small if small.ndim == 3 else np.asarray(cv2.cvtColor(small, cv2.COLOR_GRAY2RGB))
 
-    def _mend(self, pictures: Pixels) -> Pixels:
-        """Pictures of the right size: `digit` needs to touch only those that lack MNIST's form."""
-        others = np.flatnonzero(~already_normal(pictures)) if self.kind == "digit" else np.arange(len(pictures))
-        inputs = pictures.copy() if len(others) else pictures
-        for index in others:
-            inputs[index] = self._one(pictures[index])
-        return inputs
-
-    def _gsc(self, pictures: Images) -> Inputs:
-        inputs = np.empty((len(pictures), gsc.BITS), np.float32)
-        for start in range(0, len(pictures), 256):
-            bitmaps = np.stack([gsc.gsc_bitmap(picture) for picture in pictures[start : start + 256]])
-            inputs[start : start + 256] = gsc.gsc_features(bitmaps)
+    def _mend(self, inputs: Pixels) -> Pixels:
+        """Digits of the right size: only those that lack MNIST's form need touching."""
+        if len(others := np.flatnonzero(~already_normal(inputs[..., 0]))):
+            inputs = inputs.copy()
+            inputs[others] = self._each(inputs[others, ..., 0])
         return inputs
 
     def _rows(self, images: Images) -> Inputs:
@@ -116,6 +115,8 @@ def as_images(images: Any) -> Images:
         raise InkdigitError(f"expected pictures (n, height, width) or rows (n, features), not the shape {found.shape}")
     if not len(found):
         raise InkdigitError("there are no images")
+    if isinstance(found, np.ndarray) and (found.dtype.kind not in "biufO" or not found.size):
+        raise InkdigitError(f"expected pictures or rows of numbers, not {found.dtype} of the shape {found.shape}")
     return found
 
 

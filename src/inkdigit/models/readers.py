@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import PathLike, read_bytes
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.card import ReaderCard
 from inkdigit.models.classifier import Model
 from inkdigit.models.sessions import Session, card_of

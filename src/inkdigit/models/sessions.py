@@ -13,6 +13,8 @@ from inkdigit.errors import InkdigitError
 from inkdigit.models.card import CARD_KEY, TWIN_KEY, Card, ReaderCard, parse_card
 from inkdigit.models.envelope import is_self_contained, metadata
 
+onnxruntime.disable_telemetry_events()  # for a program that loaded it before inkdigit, and for Windows' own tracing
+
 
 def card_of(content: bytes, name: str) -> Card | ReaderCard:
     if content.startswith((b"\x80", b"PK")):

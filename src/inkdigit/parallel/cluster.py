@@ -8,10 +8,12 @@ import io
 import logging
 import pickle
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from importlib.metadata import version
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import distributed
@@ -25,25 +27,34 @@ RECOUNT = 50  # items after which the threads are counted again, since workers c
 BULKY = 100_000  # bytes from which a file is sent by itself, once for all the items in a row that hold it
 
 
-def cluster_map(
-    job: Callable[[Item], Outcome], items: Iterable[Item], address: str, ordered: bool
-) -> Iterator[Outcome]:
+def map_in_order(job: Callable[[Item], Outcome], items: Iterable[Item], address: str) -> Iterator[Outcome]:
     with _connected(address) as client:
-        sender, running, room = _Sender(client, job), list[Any](), 0
+        sender, running, room = _Sender(client, job), deque[Any](), 0
         for count, item in enumerate(items):
             if count % RECOUNT == 0:
                 room = AHEAD * max(sum(client.nthreads().values()), 1)
             running.append(sender.send(item))
             while running and (len(running) >= room or running[0].done()):
-                yield _take(running, ordered)
+                yield running.popleft().result()
         while running:
-            yield _take(running, ordered)
+            yield running.popleft().result()
 
 
-def _take(running: list[Any], ordered: bool) -> Any:
-    future = running[0] if ordered else next(iter(distributed.as_completed(running)))
-    running.remove(future)
-    return future.result()
+def map_as_finished(job: Callable[[Item], Outcome], items: Iterable[Item], address: str) -> Iterator[Outcome]:
+    """An item to each idle worker. Left to itself, the scheduler queues a few items where their data is already."""
+    with _connected(address) as client:
+        sender, waiting, finished = _Sender(client, job), deque(items), SimpleQueue[Any]()
+        running: dict[Any, str] = {}
+        while waiting or running:
+            for worker in [worker for worker in client.nthreads() if worker not in running.values()][: len(waiting)]:
+                future = sender.send(waiting.popleft(), workers=[worker], allow_other_workers=True)
+                running[future] = worker
+                future.add_done_callback(finished.put)
+            try:
+                del running[future := finished.get(timeout=1)]
+            except Empty:  # a worker may have joined meanwhile
+                continue
+            yield future.result()
 
 
 @contextmanager
@@ -74,16 +85,16 @@ class _Sender:
         self.job = self._submit(_unpack_job, pickle.dumps(job, protocol=5), version("inkdigit"))
         self.held: dict[int, tuple[bytes, Any]] = {}  # the last item's bulky files, by identity
 
-    def send(self, item: object) -> Any:
+    def send(self, item: object, **placing: object) -> Any:
         packer = _Packer(stream := io.BytesIO())
         packer.dump(item)
         self.held = {key: self.held.get(key) or (file, self._submit(bytes, file)) for key, file in packer.files.items()}
-        return self._submit(_run, self.job, stream.getvalue(), *(future for _, future in self.held.values()))
+        return self._submit(_run, self.job, stream.getvalue(), *(future for _, future in self.held.values()), **placing)
 
-    def _submit(self, function: Callable[..., object], *arguments: object) -> Any:
+    def _submit(self, function: Callable[..., object], *arguments: object, **placing: object) -> Any:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(function, *arguments, pure=False)
+            return self.client.submit(function, *arguments, pure=False, **placing)
 
 
 class _Packer(pickle.Pickler):

@@ -1,16 +1,19 @@
-"""Where a job runs, and the two maps that run it."""
+"""Where a job runs, and the maps that run it."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from inkdigit.errors import UsageError, require_extra
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from inkdigit.parallel.lanes import Spare
 
 MOST_LANES = 8  # by default; each holds a page's activations, and as a process its libraries too
+CHUNK, MANY_IMAGES = 256, 8000
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -46,7 +49,7 @@ def parallel_map(job: Callable[[Item], Outcome], items: Sequence[Item], workers:
     if workers.scheduler:
         from inkdigit.parallel import cluster
 
-        return cluster.cluster_map(job, items, workers.scheduler, ordered=False)
+        return cluster.map_as_finished(job, items, workers.scheduler)
     if len(items) <= 1 or workers.jobs == 1:
         return map(job, items)
     from inkdigit.parallel import pool
@@ -59,9 +62,25 @@ def ordered_map(job: Callable[[Item], Outcome], items: Iterable[Item], workers: 
     if workers.scheduler:
         from inkdigit.parallel import cluster
 
-        return cluster.cluster_map(job, items, workers.scheduler, ordered=True)
+        return cluster.map_in_order(job, items, workers.scheduler)
     if workers.lanes == 1:
         return map(job, items)
     from inkdigit.parallel import lanes
 
     return lanes.lane_map(job, items, workers.lanes, workers.spares)
+
+
+def chunked_map(job: Callable[[Any], Outcome], items: "Sequence[Any] | NDArray[Any]") -> Iterator[Outcome]:
+    """The job's outcome for each slice of a set of images, in order. Only a large set is worth starting processes."""
+    chunks = [items[start : start + CHUNK] for start in range(0, len(items), CHUNK)]
+    if len(items) < MANY_IMAGES or is_worker():
+        return map(job, chunks)
+    from inkdigit.parallel import pool
+
+    return pool.pool_in_order(job, chunks)
+
+
+def is_worker() -> bool:
+    from multiprocessing import parent_process
+
+    return parent_process() is not None

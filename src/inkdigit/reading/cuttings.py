@@ -5,7 +5,7 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels, resize
+from inkdigit.images.pixels import Pixels, resize
 from inkdigit.reading.page import Number
 
 Pictures = Literal["flagged", "all"] | None

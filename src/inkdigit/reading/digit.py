@@ -40,7 +40,7 @@ def _number(picture: Picture, ink: Ink, probabilities: NDArray[np.float32], mode
     text, confidence = label_text(model.card.classes[probabilities.argmax()]), float(probabilities.max())
     reasons = []
     if text == NOT_A_DIGIT or _several_glyphs(ink):
-        text, confidence, reasons = "", 0, ["not a single digit"]
+        text, confidence, reasons = "", 0.0, ["not a single digit"]
     else:
         if confidence < model.card.calibration.accept_from:
             reasons.append("low confidence")

@@ -6,7 +6,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Picture, Pixels
+from inkdigit.images.decoding import Picture
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel, shipped
 from inkdigit.reading.grouping import UNCLEAR_SPACING, WIDEST_JOIN, Entry, entries_of, window

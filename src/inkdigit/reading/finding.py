@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkdigit.images.decoding import Pixels, resize
 from inkdigit.images.fields import even_light
+from inkdigit.images.pixels import Pixels, resize
 from inkdigit.models import outputs as channel
 from inkdigit.models.outputs import SIZE_UNIT, STRIDE, Role
 from inkdigit.models.readers import ReaderModel

@@ -56,8 +56,9 @@ class Journal(Generic[Made]):
                 self._write()
         if self._database:
             self._database.close()
-            if not error:
-                self.path.unlink(missing_ok=True)
+        with suppress(OSError):
+            if (self._database and not error) or not self.path.stat().st_size:
+                self.path.unlink()
 
     def _write(self) -> None:
         rows = [

@@ -39,7 +39,7 @@ class Judge:
         if reading.texts.get("", 0) > SURELY_BLANK:
             return None
         text, probability = self.choice(reading)
-        confidence = self.confidence(text, probability) if text else 0
+        confidence = self.confidence(text, probability) if text else 0.0
         if UNREADABLE in reading.text:
             reasons = [NOT_A_NUMBER if reading.text == UNREADABLE else MIXED]
         elif not reading.text:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import Role
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.finding import Floats, Glyphs, Rules

@@ -6,7 +6,8 @@ from typing import Literal, get_args
 
 from inkdigit.errors import InkdigitError, UsageError
 from inkdigit.files import PathLike
-from inkdigit.images.decoding import WORKING_SIDE, Picture, Source
+from inkdigit.images.decoding import Picture, Source
+from inkdigit.images.pixels import WORKING_SIDE
 from inkdigit.models.classifier import Model
 from inkdigit.models.readers import ReaderModel, load_any, shipped
 from inkdigit.parallel.workers import EVERY_CORE, Workers

@@ -8,8 +8,8 @@ from functools import cached_property
 
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
 from inkdigit.images.fields import framed, strip
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import CHARACTERS, COVERED, EDGES, UNREADABLE
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.ctc import likeliest

@@ -7,7 +7,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.finding import SURE, Floats, Glyphs, Rules, find
 from inkdigit.reading.orientation import slope, turn_evidence

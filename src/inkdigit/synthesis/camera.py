@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels, resize
+from inkdigit.images.pixels import Pixels, resize
 from inkdigit.synthesis.chance import Chance, Floats
 
 

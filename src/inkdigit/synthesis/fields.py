@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
 from inkdigit.images.fields import framed
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import Role
 from inkdigit.synthesis import camera, entries, texts
 from inkdigit.synthesis.chance import Chance, Floats

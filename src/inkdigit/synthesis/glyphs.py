@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkdigit.images.decoding import Pixels, resize
 from inkdigit.images.ink import stroke_width
+from inkdigit.images.pixels import Pixels, resize
 from inkdigit.synthesis.chance import Chance, Floats
 
 STAMP_HEIGHT, STAMP_MARGIN = 40, 5  # pixels

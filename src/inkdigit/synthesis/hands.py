@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.glyphs import Glyph, from_ink, shapes
 from inkdigit.synthesis.texts import DIGITS, word

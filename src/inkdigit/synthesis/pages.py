@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels, resize
+from inkdigit.images.pixels import Pixels, resize
 from inkdigit.models.outputs import Role
 from inkdigit.synthesis import camera, surroundings
 from inkdigit.synthesis.chance import Chance, Floats

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels, resize
+from inkdigit.images.pixels import Pixels, resize
 
 
 def photograph(glyph: Pixels, random: np.random.Generator, size: tuple[int, int] = (320, 240)) -> Pixels:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.synthesis import camera
 from inkdigit.synthesis.chance import Chance
 from inkdigit.synthesis.hands import Hand

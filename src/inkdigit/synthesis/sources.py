@@ -14,8 +14,9 @@ from inkdigit.datasets.folders import listed_labels, picture_files
 from inkdigit.datasets.loading import load_dataset
 from inkdigit.datasets.public import PUBLIC
 from inkdigit.errors import InkdigitError
-from inkdigit.images.decoding import Pixels, decode, to_grey
+from inkdigit.images.decoding import decode
 from inkdigit.images.ink import find_ink
+from inkdigit.images.pixels import Pixels, to_grey
 from inkdigit.models.card import TrainingData
 from inkdigit.models.outputs import ALPHABET, LONGEST
 from inkdigit.synthesis.fields import Field

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import Role
 from inkdigit.synthesis.chance import Floats
 from inkdigit.synthesis.glyphs import LEVELS, Glyph, compose

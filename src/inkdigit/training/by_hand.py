@@ -1,10 +1,13 @@
 """Runs a NumPy reference method, and puts its weights into a network so that it saves like any other."""
 
 import math
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from inkdigit.errors import DivergedError
 from inkdigit.evaluation.metrics import loss_and_error
@@ -16,21 +19,32 @@ from inkdigit.reference.descent import Gradients, descend
 from inkdigit.reference.outputs import Array, sigmoid_output, softmax_output
 from inkdigit.training.loop import CURVE_POINTS, Stage
 from inkdigit.training.networks import as_floats, as_tensor
-from inkdigit.training.supervised import Fitted, Problem, new_network
+from inkdigit.training.supervised import Fitted, Indices, Problem, new_network
+
+HELD_FLOATS = 2**26  # a larger set stays as bytes, and becomes floats a chunk at a time in every epoch
+CHUNK = 2048
 
 
 @torch.no_grad()
 def fit_by_hand(recipe: ReferenceRecipe, problem: Problem, stage: Stage) -> Fitted:
     method, network = recipe.method, new_network(recipe, problem, stage)
     linears = [layer for layer in (*network.body, network.last) if isinstance(layer, torch.nn.Linear)]
-    x = network.projection(as_floats(as_tensor(problem.inputs[problem.labelled]))).flatten(1).numpy()
     y = np.eye(problem.classes, dtype=np.float32)[problem.targets[problem.labelled]]
+
+    def features(indices: Indices) -> Array:
+        return np.asarray(network.projection(as_floats(as_tensor(problem.inputs[indices]))).flatten(1))
+
     gradients = _gradients(recipe)
+    x: NDArray[Any] = problem.labelled
+    if len(x) * problem.inputs[0].size <= HELD_FLOATS:
+        x = features(x)
+    else:
+        gradients = partial(_in_chunks, gradients, features)
     layers: list[Array]
     if problem.start:
         layers = [torch.vstack([linear.weight.T, linear.bias]).numpy() for linear in linears]
     elif method.kind == "softmax-regression":
-        layers = [np.ones((x.shape[1] + 1, problem.classes), np.float32)]
+        layers = [np.ones((linears[0].in_features + 1, problem.classes), np.float32)]
     else:
         random = np.random.default_rng(stage.seed)
         layers = [backprop.random_layer(linear.in_features, linear.out_features, random) for linear in linears]
@@ -76,3 +90,16 @@ def _gradients(recipe: ReferenceRecipe) -> Gradients:
     if method.hidden:
         return partial(backprop.gradients, output=output, l2=method.l2, units="sigmoid" if sigmoids else "relu")
     return partial(logistic.gradients, output=output, l2=method.l2)
+
+
+def _in_chunks(
+    gradients: Gradients, features: Callable[[Indices], Array], layers: list[Array], indices: NDArray[Any], y: Array
+) -> tuple[list[Array], Array, float]:
+    """A batch's gradient and loss are the means of its chunks'."""
+    total, probabilities, mean_loss = [np.zeros_like(layer) for layer in layers], [], 0.0
+    for start in range(0, len(y), CHUNK):
+        changes, guesses, loss = gradients(layers, features(indices[start : start + CHUNK]), y[start : start + CHUNK])
+        total = [so_far + change * (len(guesses) / len(y)) for so_far, change in zip(total, changes, strict=True)]
+        mean_loss += loss * len(guesses) / len(y)
+        probabilities.append(guesses)
+    return total, np.vstack(probabilities), mean_loss

@@ -14,7 +14,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.card import CARD_KEY, TWIN_KEY, Card, ReaderCard, card_text
 from inkdigit.training.heads import SVM_SHARPNESS
 from inkdigit.training.networks import Network

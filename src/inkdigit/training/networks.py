@@ -1,6 +1,6 @@
 """Networks, built from a recipe out of the few layers that the model file can hold."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from math import prod
 
@@ -61,6 +61,17 @@ class Network(nn.Module):
         device = self.last.weight.device
         batches = (as_floats(batch.to(device)) for batch in as_tensor(inputs).split(256))
         return np.concatenate([self.probabilities(batch).cpu().numpy() for batch in batches])
+
+
+def weights_of(network: nn.Module) -> dict[str, Tensor]:
+    """Those that a model file holds: all but batch norm's counts of batches."""
+    return {name: weight for name, weight in network.state_dict().items() if weight.ndim}
+
+
+def load_weights(network: nn.Module, weights: Mapping[str, Tensor]) -> None:
+    if {n: w.shape for n, w in weights_of(network).items()} != {n: w.shape for n, w in weights.items()}:
+        raise UsageError("the recipe's network is not the model's; keep the model's network, head and preprocess")
+    network.load_state_dict(weights, strict=False)
 
 
 def as_tensor(inputs: Inputs) -> Tensor:

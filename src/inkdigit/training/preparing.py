@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from inkdigit.datasets.dataset import Dataset, Label
 from inkdigit.errors import InkdigitError
 from inkdigit.images import gsc
-from inkdigit.images.decoding import Pixels, reduce, to_grey
 from inkdigit.images.digits import MNIST_SIDE, already_normal
 from inkdigit.images.ink import find_ink
+from inkdigit.images.pixels import Pixels, reduce, to_grey
 from inkdigit.images.preparation import Images, Inputs, Preparation, as_pictures, is_rows, take
 from inkdigit.models.card import Card
 from inkdigit.recipes.sections import Preprocess

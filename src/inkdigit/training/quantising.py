@@ -9,7 +9,7 @@ import onnx
 import onnxruntime
 from onnxruntime import quantization
 
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 
 
 class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]

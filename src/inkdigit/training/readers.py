@@ -6,12 +6,12 @@ from typing import Protocol
 import torch
 from torch import Tensor, nn
 
-from inkdigit.errors import UsageError
-from inkdigit.images.decoding import Pixels
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.card import Point
 from inkdigit.recipes.schema import ReaderRecipe
 from inkdigit.training.hardware import has_bfloat16, seed_torch, training_mode
 from inkdigit.training.loop import Stage, run_loop
+from inkdigit.training.networks import load_weights
 from inkdigit.training.optimisers import Optimiser
 from inkdigit.training.reader_networks import as_input, reader_network
 
@@ -48,10 +48,7 @@ def train_network(
         seed_torch(stage.seed, stage.device)
         network = reader_network(recipe.network)
         if start:
-            shapes = {name: weight.shape for name, weight in network.state_dict().items() if weight.ndim}
-            if shapes != {name: weight.shape for name, weight in start.items()}:
-                raise UsageError("the recipe's network is not the model's; keep the model's network")
-            network.load_state_dict(start, strict=False)
+            load_weights(network, start)
         network.to(stage.device)
         optimiser = Optimiser(recipe.optimiser, network, network[-1], bfloat16, schedule.further if start else 1)
         settle_from = 0 if settled else max((1 - SETTLING) * schedule.steps, 0 if start else SETTLE_AFTER)

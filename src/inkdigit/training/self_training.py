@@ -18,7 +18,7 @@ from inkdigit.recipes.sections import SelfTraining
 from inkdigit.training.agreement import Agreement, collapse
 from inkdigit.training.heads import head_probabilities
 from inkdigit.training.loop import Stage
-from inkdigit.training.networks import Network, as_floats
+from inkdigit.training.networks import Network, as_floats, weights_of
 from inkdigit.training.supervised import Fitted, Learner, Problem, fit_supervised, shuffled_batches
 
 SMALLEST_POOL = 5  # images per class; fewer say nothing about where the classes part
@@ -76,8 +76,7 @@ def _guide(
     counts: NDArray[np.intp],
     stage: Stage,
 ) -> Fitted:
-    weights = {name: weight for name, weight in first.state_dict().items() if weight.ndim}
-    learner = Learner(_guide_recipe(recipe, problem), replace(problem, start=weights), stage)
+    learner = Learner(_guide_recipe(recipe, problem), replace(problem, start=weights_of(first)), stage)
     targets = torch.tensor(problem.targets, device=stage.device)
     agreement = Agreement(torch.tensor(counts / counts.sum(), dtype=torch.float32, device=stage.device))
     pool_batch = max(POOL_BATCH, 8 * problem.classes)

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from inkdigit.images.decoding import Pixels
 from inkdigit.images.fields import strip
+from inkdigit.images.pixels import Pixels
 from inkdigit.models.outputs import ALPHABET, CHARACTERS, COVERED, EDGES, LONGEST, STRIDE
 from inkdigit.synthesis.fields import Field
 

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from inkdigit.errors import UsageError
 from inkdigit.evaluation.metrics import loss_and_error
 from inkdigit.images.preparation import Inputs
 from inkdigit.models.card import Point
@@ -19,7 +18,7 @@ from inkdigit.training.augmentation import Augmenter
 from inkdigit.training.hardware import has_bfloat16, seed_torch
 from inkdigit.training.heads import head_loss
 from inkdigit.training.loop import CURVE_POINTS, Stage, run_loop
-from inkdigit.training.networks import Network, as_floats, as_tensor
+from inkdigit.training.networks import Network, as_floats, as_tensor, load_weights
 from inkdigit.training.optimisers import Optimiser
 
 Indices = NDArray[np.intp]
@@ -60,10 +59,7 @@ def new_network(recipe: Recipe, problem: Problem, stage: Stage) -> Network:
     seed_torch(stage.seed, stage.device)
     network = Network(recipe, problem.inputs.shape[1:], problem.classes)
     if problem.start:
-        wanted = {name: weight.shape for name, weight in network.state_dict().items() if weight.ndim}
-        if wanted != {name: weight.shape for name, weight in problem.start.items()}:
-            raise UsageError("the recipe's network is not the model's; keep the model's network, head and preprocess")
-        network.load_state_dict(problem.start, strict=False)  # the file has no counts of batches
+        load_weights(network, problem.start)
     elif network.projection.mean is not None or not next(network.parameters()).requires_grad:
         network.measure(as_tensor(problem.inputs[np.concatenate([problem.labelled, problem.unlabelled])]))
     return network.to(stage.device)

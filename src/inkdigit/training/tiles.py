@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
-from inkdigit.images.decoding import resize
 from inkdigit.images.fields import even_light
+from inkdigit.images.pixels import resize
 from inkdigit.models import outputs as channel
 from inkdigit.models.outputs import LARGEST, SIZE_UNIT, SMALLEST, STRIDE
 from inkdigit.synthesis.chance import Floats

@@ -1,6 +1,7 @@
 """The forms that the server knows: a folder each, with the form file, its picture and its roster."""
 
 import hashlib
+import os
 import shutil
 from collections.abc import Sequence
 from functools import lru_cache
@@ -49,7 +50,7 @@ class Shelf:
         except InkdigitError as error:
             if not (self.folder / key / NAME_FILE).exists():
                 shutil.rmtree(self.folder / key, ignore_errors=True)
-            raise UsageError(str(error).replace(f"{self.folder / key}/", "")) from None
+            raise UsageError(str(error).replace(f"{self.folder / key}{os.sep}", "")) from None
         return key
 
     def remove(self, name: str, in_use: set[str]) -> None:
