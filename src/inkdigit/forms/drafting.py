@@ -7,6 +7,7 @@ import numpy as np
 
 from inkdigit.forms.schema import FormField
 from inkdigit.images.decoding import Picture
+from inkdigit.images.tones import dark_on_light
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import shipped
 from inkdigit.reading.finding import Glyphs
@@ -23,8 +24,8 @@ Cell = tuple[int, int, int, int]  # first row and column, and last
 def draft_fields(picture: Picture) -> tuple[list[FormField], Picture]:
     """A field for each cell that is empty or holds digits, in reading order; a run of boxes becomes one comb.
     Their boxes are in the picture that comes with them, which is a straightened one if the form lay askew."""
-    sheet = straighten(picture.pixels, shipped("finder"), shipped("recogniser"))
-    if sheet.grey is not picture.pixels:
+    sheet = straighten(grey := dark_on_light(picture.pixels), shipped("finder"), shipped("recogniser"))
+    if sheet.grey is not grey:
         picture = Picture(sheet.grey, (sheet.grey.shape[1], len(sheet.grey)))
     runs = [
         [_box(cell, grid) for cell in run]

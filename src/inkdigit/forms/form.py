@@ -9,6 +9,7 @@ from inkdigit.forms.aligning import Reference
 from inkdigit.forms.roster import Roster, load_roster
 from inkdigit.forms.schema import FormField, read_form_file
 from inkdigit.images.decoding import decode_pages
+from inkdigit.images.tones import dark_on_light
 from inkdigit.reading.scans import SIDE
 
 
@@ -38,7 +39,7 @@ def load_form(path: PathLike) -> Form:
         if field.roster:
             files.append(Path(path).parent / field.roster)
             roster = load_roster(files[-1], field.roster_column or field.name)
-    reference = Reference(picture.pixels, boxes, [field.boxes for field in stored.field])
+    reference = Reference(dark_on_light(picture.pixels), boxes, [field.boxes for field in stored.field])
     if not reference.has_enough_print:
         raise InkdigitError(
             f"{files[1]}: too little is printed on it to know it again; use a picture of the whole form"

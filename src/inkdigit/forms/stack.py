@@ -12,6 +12,7 @@ from inkdigit.forms.checking import REPEATED, Answer, check_page, identity, with
 from inkdigit.forms.filling import crop, read_filled
 from inkdigit.forms.form import Form
 from inkdigit.images.decoding import Source
+from inkdigit.images.tones import dark_on_light
 from inkdigit.models.readers import ReaderModel
 from inkdigit.parallel.workers import EVERY_CORE, Workers
 from inkdigit.reading.batches import read_batch
@@ -80,7 +81,7 @@ def _read_sheets(form: Form, model: ReaderModel, pictures: bool, scans: list[Sca
 
 
 def _read_sheet(scan: Scan, form: Form, model: ReaderModel, pictures: bool) -> Sheet:
-    aligned = form.reference.align(scan.picture.pixels)
+    aligned = form.reference.align(dark_on_light(scan.picture.pixels))
     if isinstance(aligned, Mismatch):
         return Sheet(scan.source, scan.page, [], bool(aligned.resembles))
     answers = []

@@ -16,6 +16,7 @@ from inkdigit.errors import InkdigitError
 from inkdigit.files import PathLike, open_bytes
 from inkdigit.images import pdf
 from inkdigit.images.pixels import WORKING_SIDE, Pixels, as_pixels, flatten, reduce, to_bytes, to_grey
+from inkdigit.images.tones import COARSE, FEW_TONES, count_tones, undithered
 
 Source = PathLike | bytes | Image.Image | NDArray[np.generic]
 
@@ -38,6 +39,7 @@ PDF_HEADER = 32  # bytes in which it must start; some scanners put a line before
 class Picture:
     pixels: Pixels  # (height, width) or (height, width, 3), perhaps reduced
     size: tuple[int, int]  # width and height before reduction
+    coarse: bool = False  # it has so few tones that faint ink may have been lost
 
     def rectangle(self, box: Sequence[float]) -> tuple[int, int, int, int]:
         """A left, top, right and bottom in `pixels` as x, y, width and height at the full size, within the picture."""
@@ -62,14 +64,16 @@ def decode_pages(
     """Each page in turn, or those of `pages`, no longer than `side`."""
     if isinstance(source, np.ndarray):
         pixels = as_pixels(source, name)
-        yield Picture(reduce(to_grey(pixels) if grey else pixels, side), (pixels.shape[1], pixels.shape[0]))
+        size = pixels.shape[1], len(pixels)
+        yield _for_reading(to_grey(pixels), size, side) if grey else Picture(reduce(pixels, side), size)
     elif isinstance(source, Image.Image):
         with _pillow_errors(name):
             yield _picture(source.copy(), name, side, grey)
     else:
         with _opened(source, name) as opened:
             if not isinstance(opened, Image.Image):
-                yield from (Picture(*page) for page in pdf.render_pages(opened, name, side, grey, pages))
+                for page in pdf.render_pages(opened, name, side, grey, pages):
+                    yield _for_reading(*page, side) if grey else Picture(*page)
                 return
             for index in pages or range(_frames(opened, name)):
                 opened.seek(index)
@@ -151,7 +155,14 @@ def _picture(image: Image.Image, name: str, side: int, grey: bool) -> Picture:
     else:
         mode = "L" if grey or image.mode in ("1", "L") else "RGB"
         pixels = np.asarray(image if image.mode == mode else image.convert(mode))
+    if grey:
+        return _for_reading(pixels, (width, height), side)
     pixels = reduce(pixels, side)
     if pixels.ndim == 3 and (pixels[..., 1:] == pixels[..., :1]).all():
         pixels = pixels[..., 0].copy()
     return Picture(pixels, (width, height))
+
+
+def _for_reading(grey: Pixels, size: tuple[int, int], side: int) -> Picture:
+    tones = count_tones(grey)
+    return Picture(reduce(undithered(grey) if tones < FEW_TONES else grey, side), size, tones <= COARSE)

@@ -12,6 +12,9 @@ from inkdigit.reading.straighten import Sheet
 
 FAINT = 0.5  # finder's score under which ink may be dirt or show-through; outside a cell it takes SURE
 TINY = 0.12  # share of the size of a page's main writing
+COARSE = "the picture has too few tones to be sure"
+COARSE_LEAST, COARSE_SAFE = 16, 48  # pixels of writing in such a picture; between them it takes this confidence:
+COARSE_SURE = 0.993
 DECIMAL = re.compile(r"-?(\d*)[.,](\d+)")
 USUAL, FEWEST = 0.6, 5  # a column has decimals if this share of at least so many numbers has
 
@@ -54,3 +57,10 @@ def against_columns(numbers: list[Number]) -> list[Number]:
         else number
         for number in numbers
     ]
+
+
+def against_coarseness(number: Number) -> Number:
+    """Saving in black and white can wipe out a point, or break a small digit, and leave a reading that looks sure."""
+    lone_digit, height = len(number.text) == 1 and number.text != "½", number.box[3]
+    doubtful = height < COARSE_LEAST or (height < COARSE_SAFE and not lone_digit and number.confidence < COARSE_SURE)
+    return number.flagged(COARSE) if doubtful and not number.needs_review else number

@@ -15,6 +15,7 @@ from inkdigit.reading.recognising import Box
 NARROWEST_BREAK, WIDEST_JOIN = 0.42, 1.05
 CLOSE, FAR = 0.33, 1.3  # digits written as one number are typically closer than this; all gaps past that are alike
 UNCLEAR = 0.22  # a gap within this share of the page's threshold might go either way
+MARGINAL = 0.3  # how much one gap varies between two scans of a page; a mean of many varies less
 AFTER_WORD, BEFORE_SIGN = 0.25, 0.6
 CROWDED = 1.15  # between two numbers with a dash between them, under which it may only part them
 LETTER = 0.8  # how sure the finder must be of one
@@ -53,8 +54,9 @@ def gap(first: Blot, second: Blot) -> float:
     return (second.box[0] - first.box[2] - spare) / size
 
 
-def break_from(lines: Sequence[Sequence[Blot]]) -> float:
-    """The gap that parts numbers on this page. Where all gaps are alike, only a wide one does."""
+def break_from(lines: Sequence[Sequence[Blot]]) -> tuple[float, float]:
+    """The gap that parts numbers on this page, and the one that would if the page were measured a little otherwise.
+    Where all gaps are alike, only a wide one does."""
     gaps: list[float] = []
     for line in lines:
         digits = [blot for blot in line if blot.roles[Role.DIGIT] > 0.5]
@@ -62,17 +64,19 @@ def break_from(lines: Sequence[Sequence[Blot]]) -> float:
         gaps += [0.0 for blot in digits if blot.box[2] - blot.box[0] > 1.15 * blot.size]  # digits that touch
     widths = np.sort(gaps).clip(0, FAR)
     if len(widths) < 3:
-        return WIDEST_JOIN
+        return WIDEST_JOIN, WIDEST_JOIN
     # The split into narrow and wide gaps that leaves the least variance in each.
     counts = np.arange(1, len(widths))
     narrow, wide = np.cumsum(widths)[:-1] / counts, np.cumsum(widths[::-1])[-2::-1] / counts[::-1]
     best = int((counts * counts[::-1] * (wide - narrow) ** 2).argmax())
-    if narrow[best] > CLOSE or wide[best] < NARROWEST_BREAK + CLOSE / 2:
-        return WIDEST_JOIN
-    return max(float(narrow[best] + wide[best]) / 2, NARROWEST_BREAK)
+    between = max(float(narrow[best] + wide[best]) / 2, NARROWEST_BREAK)
+    margin = min(CLOSE - narrow[best], wide[best] - NARROWEST_BREAK - CLOSE / 2)
+    chosen, other = (between, WIDEST_JOIN) if margin >= 0 else (WIDEST_JOIN, between)
+    return chosen, other if abs(margin) < MARGINAL / np.sqrt(len(widths)) else chosen
 
 
-def entries_of(line: Sequence[Blot], threshold: float) -> list[Entry]:
+def entries_of(line: Sequence[Blot], threshold: float, rival: float | None = None) -> list[Entry]:
+    """A gap between the threshold and its rival is unclear."""
     gaps = [gap(*pair) for pair in pairwise(line)]
     worded = _in_words(line, gaps)
     groups, unclear = [[0]], set()
@@ -88,7 +92,8 @@ def entries_of(line: Sequence[Blot], threshold: float) -> list[Entry]:
             limit = min(threshold, max(BEFORE_SIGN, 2 * after))  # a dash that is nearer to what follows is a sign
         elif line[index - 1].is_mark and len(groups[-1]) == 1:
             limit = WIDEST_JOIN
-        if limit != AFTER_WORD and not worded[index] and abs(width / limit - 1) < UNCLEAR:
+        disputed = limit == threshold and rival is not None and (width > threshold) != (width > rival)
+        if limit != AFTER_WORD and not worded[index] and (disputed or abs(width / limit - 1) < UNCLEAR):
             unclear |= {index - 1, index}
         if width > limit:
             groups.append([])

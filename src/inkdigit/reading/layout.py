@@ -46,8 +46,8 @@ def lay_out(sheet: Sheet, kind: str) -> Layout:
             )
         glyphs = glyphs[~inside]
     lines = in_lines(glyphs)
-    threshold = break_from(lines)
-    loose = [[entry for part in _parted(line, walls) for entry in entries_of(part, threshold)] for line in lines]
+    thresholds = break_from(lines)
+    loose = [[entry for part in _parted(line, walls) for entry in entries_of(part, *thresholds)] for line in lines]
     loose = [line for line in loose if line]
     for comb in combs:
         level = [line for line in loose if comb.box[1] < _height(line) < comb.box[3]]

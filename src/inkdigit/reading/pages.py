@@ -7,7 +7,7 @@ from dataclasses import replace
 from inkdigit.models.outputs import UNREADABLE, Role
 from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.cuttings import Pictures, cutting, wants_picture
-from inkdigit.reading.doubts import FAINT, against_columns, doubts_about, plain_digits
+from inkdigit.reading.doubts import FAINT, against_coarseness, against_columns, doubts_about, plain_digits
 from inkdigit.reading.grouping import Entry
 from inkdigit.reading.judging import Judge
 from inkdigit.reading.layout import Layout
@@ -24,16 +24,21 @@ TWO_NUMBERS = re.compile(r"[^-]*\d-\d[^-]*")
 def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, judge: Judge, pictures: Pictures) -> Page:
     lines = regrouped(layout.lines, sheet, model)
     wanted = [(line, entry) for line, entries in enumerate(lines) for entry in entries if _worth_a_look(entry, sheet)]
-    numbers: list[Number] = []
-    line_numbers: dict[int, int] = {}
+    found, line_numbers = list[tuple[Number, Entry]](), dict[int, int]()
     for line, entry, whole in _readings(wanted, sheet, model):
         for reading, box in _numbers_in(entry, whole, sheet):
             doubts = doubts_about(entry, reading.text, whole.text, sheet)
             if number := judge.number(reading, scan.picture.rectangle(sheet.in_picture(box)), doubts):
                 table, row, column = entry.place or (None, None, None)
                 line_number = line_numbers.setdefault(line, len(line_numbers))
-                picture = cutting(sheet.crop(entry.window, entry.rise)) if wants_picture(number, pictures) else None
-                numbers.append(replace(number, line=line_number, table=table, row=row, column=column, picture=picture))
+                number = replace(number, line=line_number, table=table, row=row, column=column)
+                found.append((against_coarseness(number) if scan.picture.coarse else number, entry))
+    numbers = [
+        replace(number, picture=cutting(sheet.crop(entry.window, entry.rise)))
+        if wants_picture(number, pictures)
+        else number
+        for number, (_, entry) in zip(against_columns([number for number, _ in found]), found, strict=True)
+    ]
     filled = {(number.table, number.row, number.column) for number in numbers}
     words = [
         (entry.place, cutting(sheet.crop(_with_margin(entry))))
@@ -42,7 +47,7 @@ def read_sheet(scan: Scan, sheet: Sheet, layout: Layout, model: ReaderModel, jud
     ]  # fmt: skip
     entries = (entry for line in lines for entry in line if pictures)
     cells = [(e.place, scan.picture.rectangle(sheet.in_picture(e.window))) for e in entries if e.place]
-    return Page(scan.source, scan.page, layout.tables, against_columns(numbers), words=words, cells=cells)
+    return Page(scan.source, scan.page, layout.tables, numbers, words=words, cells=cells)
 
 
 def _readings(

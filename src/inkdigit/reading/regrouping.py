@@ -86,6 +86,9 @@ def _split_columns(lines: Lines, sheet: Sheet, model: ReaderModel) -> Lines:
         number: entries_of(blots, -1) for (number, blots), reading in zip(aligned.items(), readings, strict=True)
         if _spacing(blots) > SPACED or _is_a_series(reading.text)
     }  # fmt: skip
+    for number in rows.keys() - separate.keys() if separate else ():  # spaced like the rest, but not in their columns
+        for entry in (entry for entry in lines[number] if len(entry.blots) > 1 and UNCLEAR_SPACING not in entry.doubts):
+            entry.doubts.append(UNCLEAR_SPACING)
     return [separate.get(number, line) for number, line in enumerate(lines)]
 
 

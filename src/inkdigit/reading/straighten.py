@@ -1,6 +1,7 @@
 """Turn a page upright and level, and keep the way back to the picture that the user sees."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from inkdigit.reading.recognising import Box
 LEVEL = math.radians(1)  # a smaller slope is left as it is
 STEEP = math.radians(12)  # past this the page is searched again once it is level
 UPRIGHT_BONUS = 2.5  # log-odds that a page is the right way up before its writing is looked at
+OPEN = 7  # log-odds behind the likeliest way up within which another is worth reading. Upright always is.
 # Leads under which every number of a turned page is flagged; every 6 and 9 of one that is not; and all of its numbers.
 DECISIVE, SLIGHT, AGAINST = 4, 1, -1
 
@@ -79,16 +81,25 @@ def as_it_lies(grey: Pixels, finder: ReaderModel) -> Sheet:
 
 
 def straighten(grey: Pixels, finder: ReaderModel, recogniser: ReaderModel) -> Sheet:
+    return next(ways_up(grey, finder, recogniser))
+
+
+def ways_up(grey: Pixels, finder: ReaderModel, recogniser: ReaderModel) -> Iterator[Sheet]:
+    """The likeliest first, and then any other that the evidence leaves open. Each is made only when asked for."""
     sheet = as_it_lies(grey, finder)
     if abs(angle := slope(sheet.glyphs, sheet.rules)) > STEEP:
         sheet = _turned(sheet, angle, finder)
         angle = slope(sheet.glyphs, sheet.rules)
     evidence = turn_evidence(sheet.grey, sheet.glyphs, recogniser)
-    if turns := int((evidence + UPRIGHT_BONUS * np.eye(4)[0]).argmax()):
-        sheet = _turned(sheet, angle - turns * math.pi / 2, finder)
-    elif abs(angle) > LEVEL:
-        sheet = _turned(sheet, angle)
-    return replace(sheet, lead=float(evidence[turns] - np.delete(evidence, turns).max()))
+    odds = evidence + UPRIGHT_BONUS * np.eye(4)[0]
+    for turns in np.argsort(-odds, kind="stable").tolist():
+        if turns and (odds[turns] < odds.max() - OPEN or len(sheet.glyphs) < 2) and turns != odds.argmax():
+            continue
+        if turns:
+            level = _turned(sheet, angle - turns * math.pi / 2, finder)
+        else:
+            level = _turned(sheet, angle) if abs(angle) > LEVEL else sheet
+        yield replace(level, lead=float(evidence[turns] - np.delete(evidence, turns).max()))
 
 
 def _turned(sheet: Sheet, angle: float, finder: ReaderModel | None = None) -> Sheet:
