@@ -10,9 +10,11 @@ from pathlib import Path
 from statistics import fmean, median
 
 import peers
+from experiments import RESULTS
 from processes import INKDIGIT, run, running, timed
 
 from inkdigit import ImageClassifier, load_dataset
+from inkdigit.spreadsheet import csv_text
 
 HEADER = ("what", "this", "against", "ratio")
 CONVNET_STEPS = 2000  # a tenth of the published run; every step costs the same
@@ -62,7 +64,24 @@ def against_readers(inputs, peer):
             f"{long.seconds:.2f} s",
             "-",
         )
-    yield faster("those 100 pages on two Dask workers, against `--jobs 2`", *on_a_cluster(command))
+    cluster, local = on_a_cluster(command)
+    yield faster("those 100 pages on two Dask workers, against `--jobs 2`", cluster, local)
+    page = fmean(map(len, inputs.pictures("pages"))), len(long.output) / 500
+    (RESULTS / "million.csv").write_text(csv_text(million_pages(2 * cluster / 100, *page, long.megabytes)))
+
+
+def million_pages(core_seconds, bytes_in, bytes_out, megabytes):
+    hours = 1e6 * core_seconds / 3600
+    yield "what", "needs"
+    yield "one page", f"{core_seconds:.2f} s of a core"
+    yield "a million pages", f"{hours:.0f} core hours"
+    for count in (2, 16, 64):
+        memory, traffic = count * megabytes / 1024, count / core_seconds * bytes_in * 8 / 1e6
+        yield (
+            f"on {count} cores",
+            f"{hours / count:.1f} hours, {memory:.1f} GB of memory, {traffic:.0f} Mbit/s of network",
+        )
+    yield "files in, and JSON out", f"{bytes_in / 1e3:.0f} GB and {bytes_out / 1e3:.0f} GB"
 
 
 def on_a_cluster(command):

@@ -82,7 +82,7 @@ def stored_table(name):
     return csv.reader((HERE / f"results/{name}.csv").read_text(encoding="utf-8").splitlines())
 
 
-for stored in ("reading", "flags", "non-numbers", "adapting", "covers", *TIMINGS):
+for stored in ("reading", "flags", "non-numbers", "adapting", "covers", "million", *TIMINGS):
     table(partial(stored_table, stored), stored.replace("-", "_"))
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from inkdigit.errors import UsageError, require_extra
@@ -63,7 +64,10 @@ def ordered_map(job: Callable[[Item], Outcome], items: Iterable[Item], workers: 
         from inkdigit.parallel import cluster
 
         return cluster.map_in_order(job, items, workers.scheduler)
-    if workers.lanes == 1:
+    remaining = iter(items)
+    first = list(islice(remaining, 2))
+    items = chain(first, remaining)
+    if workers.lanes == 1 or len(first) < 2:
         return map(job, items)
     from inkdigit.parallel import lanes
 

@@ -16,7 +16,7 @@ from inkdigit.forms.checking import Answer
 from inkdigit.forms.stack import read_stack
 from inkdigit.images.decoding import Picture
 from inkdigit.models.readers import ReaderModel
-from inkdigit.parallel.workers import ONE_CORE
+from inkdigit.parallel.workers import EVERY_CORE, Workers
 from inkdigit.reading.page import Number, Page
 from inkdigit.reading.reader import Reader
 from inkdigit.reading.scans import SIDE, Scan, Upload, scans
@@ -26,6 +26,12 @@ from inkdigit.web.shelf import Shelf
 from inkdigit.web.store import NotFoundError, Store, one
 
 ATTEMPTS = 3  # a file that was being read each time the server died is not tried for ever
+FILES_AT_ONCE, PAGES_AT_ONCE = 4, Workers(2)  # the second of each file; memory grows with their product
+NEXT_FILE = (
+    "SELECT * FROM files WHERE waiting AND (? OR NOT attempts) AND id NOT IN (SELECT value FROM json_each(?))"
+    " ORDER BY id LIMIT 1"
+)
+
 Found = tuple[Page, list[tuple[Number, Answer | None]]]
 
 
@@ -33,9 +39,11 @@ class Desk:
     def __init__(self, store: Store, model: ReaderModel) -> None:
         self.store, self.model, self.shelf = store, model, Shelf(store.folder / "forms")
         self._wake = threading.Event()
+        self._in_hand: set[int] = set()
 
     def start(self) -> None:
-        threading.Thread(target=self._work, daemon=True).start()
+        for number in range(min(EVERY_CORE.lanes, FILES_AT_ONCE)):
+            threading.Thread(target=self._work, args=(number == 0,), daemon=True).start()
 
     def reader(self, batch: sqlite3.Row) -> Reader:
         return Reader(batch["layout"], self.model, batch["decimal"], pictures="all")
@@ -82,22 +90,32 @@ class Desk:
             database.execute("DELETE FROM batches WHERE id = ?", (batch,))
         self.store.wipe_log()
 
-    def _work(self) -> None:
+    def _work(self, retries: bool) -> None:
+        """Only one thread retries, so that a file which stops the server takes no other down with it each time."""
         while True:
             self._wake.clear()
             try:
-                while self._read_next():
+                while self._read_next(retries):
                     pass
             except InkdigitError as error:  # such as a full disk; the next upload tries again
                 logging.getLogger("inkdigit").error("%s", error)
             self._wake.wait()
 
-    def _read_next(self) -> bool:
-        with self.store.transaction(writing=True) as database:
-            if not (file := database.execute("SELECT * FROM files WHERE waiting ORDER BY id LIMIT 1").fetchone()):
+    def _read_next(self, retries: bool) -> bool:
+        with self.store.transaction(writing=True) as database:  # which also keeps two threads from taking one file
+            in_hand = json.dumps(list(self._in_hand))
+            if not (file := database.execute(NEXT_FILE, (retries, in_hand)).fetchone()):
                 return False
             database.execute("UPDATE files SET attempts = attempts + 1 WHERE id = ?", (file["id"],))
             batch = one(database, "SELECT * FROM batches WHERE id = ?", file["batch"])
+            self._in_hand.add(file["id"])
+        try:
+            self._read(file, batch)
+        finally:
+            self._in_hand.discard(file["id"])
+        return True
+
+    def _read(self, file: sqlite3.Row, batch: sqlite3.Row) -> None:
         upload, messages = Upload(file["name"], file["content"]), list[str]()
         try:
             if file["attempts"] >= ATTEMPTS:
@@ -115,17 +133,16 @@ class Desk:
             database.execute(
                 "UPDATE files SET waiting = 0, messages = ? WHERE id = ?", (json.dumps(messages), file["id"])
             )
-        return True
 
     def _found(self, upload: Upload, batch: sqlite3.Row, messages: list[str]) -> Iterator[Found]:
         if not batch["form"]:
-            for page in self.reader(batch).read_all([upload], ONE_CORE):
+            for page in self.reader(batch).read_all([upload], PAGES_AT_ONCE):
                 if isinstance(page, InkdigitError):
                     raise page
                 yield page, [(number, None) for number in page.numbers]
             return
         form = self.shelf.form(batch["form"])
-        stack = read_stack([upload], form, self.reader(batch), ONE_CORE)
+        stack = read_stack([upload], form, self.reader(batch), PAGES_AT_ONCE)
         messages += [*map(str, stack.problems), *stack.notes]
         for page, sheet in zip(stack.pages, stack.sheets, strict=True):
             blank = Number("", None, 0, False, [], (0, 0, 1, 1))

@@ -17,14 +17,14 @@ from inkdigit.forms.form import Form as LoadedForm
 from inkdigit.forms.form import load_form
 from inkdigit.forms.stack import read_stack
 from inkdigit.images.decoding import Picture, decode_pages
-from inkdigit.parallel.workers import EVERY_CORE, ONE_CORE
+from inkdigit.parallel.workers import EVERY_CORE
 from inkdigit.reading.judging import MAX_ERROR
 from inkdigit.reading.page import Page
 from inkdigit.reading.reader import Kind, Reader, all_or_error
 from inkdigit.reading.recognising import recognise
 from inkdigit.reading.scans import SIDE, Upload
 from inkdigit.reading.values import Decimal
-from inkdigit.web.desk import Desk
+from inkdigit.web.desk import PAGES_AT_ONCE, Desk
 from inkdigit.web.shelf import unpack
 
 ALTERNATIVES = 5
@@ -73,9 +73,9 @@ def reading_routes(desk: Desk) -> APIRouter:
         def job() -> str:
             reader, upload = Reader(layout, desk.model, decimal, max_error), taken(file)
             outcomes = (
-                read_stack([upload], loaded(form), reader, ONE_CORE).outcomes
+                read_stack([upload], loaded(form), reader, PAGES_AT_ONCE).outcomes
                 if form
-                else reader.read_all([upload], ONE_CORE)
+                else reader.read_all([upload], PAGES_AT_ONCE)
             )
             return f"[{','.join(as_json(all_or_error(outcomes)))}]"
 

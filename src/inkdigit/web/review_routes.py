@@ -106,9 +106,8 @@ def batch_routes(desk: Desk) -> APIRouter:
         """How many values are flagged, and the next two."""
         with transaction() as database:
             left = one(database, "SELECT count(*) FROM entries WHERE batch = ? AND flagged = 1", batch)[0]
-            query = (
-                f"{ENTRY} WHERE entries.batch = ? AND flagged = 1 ORDER BY entries.page, entries.id LIMIT 2 OFFSET ?"
-            )
+            order = "ORDER BY file, pages.page, entries.id"
+            query = f"{ENTRY} WHERE entries.batch = ? AND flagged = 1 {order} LIMIT 2 OFFSET ?"
             return {"left": left, "next": list(map(_entry, database.execute(query, (batch, skip % max(left, 1)))))}
 
     @router.post("/{batch}/undo")
