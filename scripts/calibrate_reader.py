@@ -13,12 +13,12 @@ import numpy as np
 
 from inkdigit import load_dataset
 from inkdigit.evaluation.trust import fit_trust, spelling
-from inkdigit.files import replace_file
 from inkdigit.images.pixels import to_grey
 from inkdigit.models.card import Result, Trust
 from inkdigit.models.readers import load_any
 from inkdigit.reading.judging import LOW_CONFIDENCE, Judge, log_odds
 from inkdigit.reading.recognising import recognise
+from inkdigit.saving import replace_file
 from inkdigit.synthesis.fields import Field
 from inkdigit.synthesis.sources import REAL, held_out, load_fields
 from inkdigit.training.exporting import with_card

@@ -49,6 +49,7 @@ def files(tmp_path, monkeypatch, sample, model_file, mnist, save):
         ("cover 10 0 -o a.toml", 2, "above 0"),
         ("cover 10 nan -o a.toml", 2, "above 0"),
         ("cover 10 -o broken.toml", 2, "this file exists"),
+        ("show nothing -o nothing/a.png", 2, "lies inside"),
         ("reed good.png", 2, "reed"),
     ],
 )

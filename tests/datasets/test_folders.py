@@ -108,3 +108,13 @@ def test_a_large_folder_gives_the_same_inputs_on_several_processes(mnist, scan, 
     monkeypatch.setattr("inkdigit.parallel.workers.CHUNK", 4)
     monkeypatch.setattr("inkdigit.parallel.workers.MANY_IMAGES", 10)
     assert loaded() == alone
+
+
+def test_full_width_digits_are_digits_and_a_slip_makes_no_class(save, tmp_path):
+    for name in "abcd":
+        save(tmp_path / f"{name}.png", PICTURE)
+    (tmp_path / "labels.csv").write_text("file,label\na.png,7\nb.png,\uff17\nc.png,2\nd.png,3\n", "utf-8")
+    assert load_dataset(tmp_path).classes == ("2", "3", "7")
+    (tmp_path / "labels.csv").write_text("file,label\na.png,7\nb.png,7?\nc.png,2\nd.png,3\n")
+    with pytest.raises(InkdigitError, match=r"7\? stands alone"):
+        load_dataset(tmp_path)

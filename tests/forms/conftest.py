@@ -3,7 +3,7 @@ import pytest
 from inkdigit.forms.schema import read_form_file
 from inkdigit.images.decoding import decode_pages
 
-ROSTER = "Class of 2027\n\nName;ID\n=first;20270031\nsecond;20270458\nthird;00270762\nfourth;20270995\n"
+ROSTER = "Class of 2027\n\nName;ID\n=first;20270031\nsecond;20270458\nthird;00270762\nfourth;20270995\n4;Total\n"
 
 
 @pytest.fixture

@@ -68,3 +68,10 @@ def test_a_newer_recipe_says_so(tmp_path):
 def test_grid_values_may_be_words_numbers_or_lists():
     grid = parse_grid(["head=svm,softmax", "optimiser.rate=0.1,1e-2", "network.hidden=[8],[8,8]"])
     assert grid == {"head": ["svm", "softmax"], "optimiser.rate": [0.1, 0.01], "network.hidden": [[8], [8, 8]]}
+
+
+def test_choices_may_be_typed_in_any_case(tmp_path):
+    (tmp_path / "Mine.toml").write_text('extends = "MLP"\ndescription = "As Typed"\n[head]\nkind = "SVM"\n')
+    recipe = load_any_recipe(tmp_path / "Mine.toml")
+    assert (recipe.name, recipe.description, recipe.head.kind) == ("Mine", "As Typed", "svm")
+    assert load_any_recipe("Quick") == load_any_recipe("quick")

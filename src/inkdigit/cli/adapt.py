@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from inkdigit.cli.messages import report_problems
 from inkdigit.errors import UsageError, require_extra
-from inkdigit.files import check_output, replace_file
+from inkdigit.saving import check_output, replace_file
 
 
 def adapt(

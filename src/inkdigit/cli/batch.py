@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING
 from inkdigit.cli.messages import say
 from inkdigit.errors import InkdigitError
 from inkdigit.exports.pages import SUFFIX_FORMATS, WRITERS
-from inkdigit.files import as_bytes, check_output, naming, read_bytes, read_stream, replace_file
+from inkdigit.files import naming, read_bytes, read_stream
 from inkdigit.parallel.workers import Workers
 from inkdigit.progress import track
 from inkdigit.reading.journal import Journal, Made
 from inkdigit.reading.page import Page
 from inkdigit.reading.reader import Reader
 from inkdigit.reading.scans import SIDE, Upload, scans
+from inkdigit.saving import as_bytes, check_output, replace_file
 
 if TYPE_CHECKING:
     from inkdigit.forms.form import Form

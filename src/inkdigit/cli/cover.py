@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from cyclopts import Parameter
 
 from inkdigit.errors import UsageError
-from inkdigit.files import check_new, replace_file, seen_from
+from inkdigit.saving import check_new, replace_file, seen_from
 
 
 def cover(

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 
 from inkdigit.cli.messages import report_problems
 from inkdigit.errors import InkdigitError, require_extra
-from inkdigit.files import check_output, replace_file
+from inkdigit.saving import check_output, replace_file
 
 
 def evaluate(

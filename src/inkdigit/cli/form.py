@@ -7,7 +7,7 @@ from cyclopts import Parameter
 
 from inkdigit.cli.messages import say
 from inkdigit.errors import InkdigitError
-from inkdigit.files import check_new, check_output, replace_file, seen_from
+from inkdigit.saving import check_new, check_output, replace_file, seen_from
 
 
 def form(picture: Path, /, *, output: Annotated[Path, Parameter(name=["--output", "-o"])]) -> int:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from inkdigit.cli.messages import Output, report_problems
 from inkdigit.errors import InkdigitError
-from inkdigit.files import check_output, replace_file
+from inkdigit.saving import check_output, replace_file
 
 
 def predict(

@@ -9,8 +9,8 @@ from cyclopts import Parameter
 
 from inkdigit.cli.messages import Output, Positive
 from inkdigit.errors import UsageError
-from inkdigit.files import check_output
 from inkdigit.parallel.workers import Workers
+from inkdigit.saving import check_output
 
 
 def read(

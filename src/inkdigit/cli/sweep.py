@@ -7,8 +7,8 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from inkdigit.cli.messages import Output, Positive, Settings, report_problems
-from inkdigit.files import check_output, replace_file
 from inkdigit.parallel.workers import Workers
+from inkdigit.saving import check_output, replace_file
 
 Repeated = Annotated[list[str] | None, Parameter(json_list=False)]
 

@@ -9,9 +9,9 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from inkdigit.cli.messages import Positive, Settings, report_problems, say
-from inkdigit.errors import UsageError
-from inkdigit.files import check_output, replace_file
+from inkdigit.errors import UsageError, require_extra
 from inkdigit.parallel.workers import Workers
+from inkdigit.saving import check_output, replace_file
 
 
 def train(
@@ -63,6 +63,7 @@ def train(
 
     check_output(output, (".onnx",), [start] if start else [])
     check_output(report, (".html", ".htm"))
+    require_extra("train", "training")
     workers, model = Workers(jobs, scheduler), load_any(start) if start else None
     changes = parse_settings(settings or []) | (
         {"split.labels_per_class": labels_per_class} if labels_per_class else {}

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inkdigit.errors import InkdigitError
-from inkdigit.files import naming, replace_file
+from inkdigit.files import naming
+from inkdigit.saving import replace_file
 
 TIMEOUT = 30  # seconds of silence before the next mirror is tried
 

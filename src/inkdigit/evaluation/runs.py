@@ -8,8 +8,9 @@ from pathlib import Path
 from statistics import fmean, stdev
 
 from inkdigit.errors import InkdigitError
-from inkdigit.files import read_text, replace_file
+from inkdigit.files import read_text
 from inkdigit.models.card import Point
+from inkdigit.saving import replace_file
 from inkdigit.spreadsheet import csv_text
 
 SWEEP_VERSION = 1

@@ -8,10 +8,10 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from inkdigit.errors import UsageError
-from inkdigit.files import check_output, replace_file
 from inkdigit.images.decoding import Picture
 from inkdigit.reading.page import Page, Rectangle
 from inkdigit.reading.scans import Scan
+from inkdigit.saving import check_output, replace_file
 
 SIDE, LEAST_SIDE = 2000, 480  # a smaller picture is enlarged, so that its labels can be read
 ACCEPTED, FLAGGED = (0, 125, 70), (215, 55, 0)

@@ -10,7 +10,8 @@ from inkdigit.datasets.dataset import Dataset
 from inkdigit.datasets.folders import CONTACT_SHEET, FILE_COLUMNS, labels_file, read_labels, visible
 from inkdigit.errors import UsageError
 from inkdigit.evaluation.contact_sheet import as_picture, contact_sheet, png_bytes
-from inkdigit.files import read_text, replace_file
+from inkdigit.files import read_text
+from inkdigit.saving import replace_file
 from inkdigit.spreadsheet import csv_text
 
 HEADER = ("file", "label", "source")

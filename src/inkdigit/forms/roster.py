@@ -1,6 +1,7 @@
 """The ids that a field may hold, each with its other columns, from a CSV file or a workbook."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from inkdigit.errors import InkdigitError
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 SPACING = re.compile(r"[\s'’]")
 ID = re.compile(r"(\d+)(\.0+)?", re.ASCII)  # a spreadsheet may have saved 12 as 12.0
+FOOTERS = ("total", "sum", "count")  # in place of an id, on a row that is no person
 EXACT_DIGITS = 15  # of a spreadsheet's number
 
 
@@ -38,7 +40,9 @@ def load_roster(path: Path, column: str) -> Roster:
         if any(map(str.strip, given[len(header) :])):
             raise InkdigitError(f"{path}, line {line}: more cells than columns; put quotes around text with a comma")
         cells = [cell.strip() for cell in given] + [""] * len(header)
-        if not (found := ID.fullmatch(SPACING.sub("", cells[places[0]]))):
+        if cells[places[0]].lower().rstrip(":") in FOOTERS:
+            continue
+        if not (found := ID.fullmatch(SPACING.sub("", unicodedata.normalize("NFKC", cells[places[0]])))):
             raise InkdigitError(f"{path}, line {line}: {column} must be digits, and is {cells[places[0]] or 'empty'}")
         row = [cells[index] for index in others]
         if roster.rows.setdefault(key(found[1]), row) != row:

@@ -23,14 +23,16 @@ TIGHT = 0.28  # share of a tight crop's height that its digits fill
 SEVERAL = "the picture holds more than one entry"
 
 
-def read_fields(pictures: Sequence[Picture], model: ReaderModel, judge: Judge) -> list[Number | None]:
-    """A number for each picture, or None where it is blank."""
+def read_fields(
+    pictures: Sequence[Picture], model: ReaderModel, judge: Judge, bare: bool = False
+) -> list[Number | None]:
+    """A number for each picture, or None where it is blank. They are `bare` if the finder has seen nothing in them."""
     numbers = []
     for picture, reading in zip(pictures, recognise([picture.pixels for picture in pictures], model), strict=True):
         number = judge.number(reading, picture.rectangle(_snug(picture.pixels, reading.box)))
         if len(picture.pixels) >= LOOSE_FROM and _may_be_lost(reading, picture, number):
             faint = not reading.text or (UNREADABLE in reading.text and is_small(reading.box, picture.pixels.shape))
-            found = _search(picture, model, judge)
+            found = None if bare else _search(picture, model, judge)
             if not number or is_small(reading.box, picture.pixels.shape) or not reading.text:
                 number = found or (None if faint else number)
             elif found and (found.confidence > number.confidence or SEVERAL in found.reasons):

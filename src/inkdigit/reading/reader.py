@@ -109,7 +109,7 @@ class Reader:
             page = self._most_legible(scan, self.model, sheet, layout, sheets)
             if page.numbers or page.tables or not auto or rows >= 2 * PAGE_FROM:
                 return page
-        (number,) = read_fields([scan.picture], self.model, self.judge)
+        (number,) = read_fields([scan.picture], self.model, self.judge, bare=not entries)
         # Where the finder saw no number on a page, only one too large and bold for it is worth reporting.
         if number and ((entries and doubts is not None) or rows < PAGE_FROM or number.confidence > 0.5):
             return self._page_of(scan, number.flagged(*doubts or ()))

@@ -14,9 +14,8 @@ from inkdigit.images.decoding import SUFFIXES, Picture, Source, count_pages, dec
 SIDE = 2000  # longest side kept: a digit 2 mm high on A4 still has 13 pixels
 PAGED = (".pdf", ".tif", ".tiff")
 LARGE = 1 << 20  # bytes from which a file's pages are counted, whatever its name says
-MOST_PARTS = (
-    128  # of one file. Each opens it anew, which frees what was parsed but takes time that grows with the file.
-)
+# Each part opens its file anew, which frees what was parsed but takes a time that grows with the file.
+PARTS, LONGEST_PART = 128, 8
 
 
 class Upload(NamedTuple):
@@ -94,6 +93,6 @@ def parts_of(source: Source | Upload | InkdigitError) -> list[Part]:
                 isinstance(whole.source, str | os.PathLike | bytes)
                 and (count := count_pages(whole.source, whole.name)) > 1
             ):
-                step = count // MOST_PARTS + 1
+                step = min(count // PARTS + 1, LONGEST_PART)
                 return [replace(whole, pages=range(count)[start : start + step]) for start in range(0, count, step)]
     return [whole]

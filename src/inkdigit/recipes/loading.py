@@ -101,9 +101,14 @@ def validate(table: Mapping[str, Any], origin: str) -> AnyRecipe:
         raise UsageError(f"{origin}: {_explain(error, KINDS[kind])}") from None
 
 
+def _word(value: Any) -> Any:
+    """Every choice in a recipe is a word in lower case, however it was typed."""
+    return value.strip().lower() if isinstance(value, str) else value
+
+
 def _locate(source: PathLike) -> Path:
-    if str(source) in recipe_names():
-        return NAMED / f"{source}.toml"
+    if (name := _word(str(source))) in recipe_names():
+        return NAMED / f"{name}.toml"
     if Path(source).suffix or Path(source).is_file():
         return Path(source)
     raise UsageError(f"{source}: no such recipe{_suggest(str(source), recipe_names())} `inkdigit show` lists them")
@@ -111,7 +116,7 @@ def _locate(source: PathLike) -> Path:
 
 def _from_file(path: Path) -> AnyRecipe:
     table = read_toml(path, UsageError)
-    base, kind = table.pop("extends", None), table.get("kind", "classifier")
+    base, kind = _word(table.pop("extends", None)), _word(table.get("kind", "classifier"))
     if base is None:
         start = {"kind": kind} if kind != "classifier" else ClassifierRecipe().model_dump()
     elif base in recipe_names():
@@ -127,6 +132,7 @@ def _overlay(table: dict[str, Any], settings: Mapping[str, Any]) -> dict[str, An
     spelt = {f"{key}.kind" if section_kinds(recipe, key) else key: value for key, value in flatten(settings).items()}
     for key, value in sorted(spelt.items(), key=lambda item: not item[0].endswith(".kind")):
         name, dot, setting = key.partition(".")
+        value = value if key in ("name", "description") else _word(value)
         if not dot:
             table[name] = value
             continue

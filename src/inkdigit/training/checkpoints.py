@@ -11,8 +11,8 @@ import torch
 from torch import Tensor
 
 from inkdigit.errors import InkdigitError
-from inkdigit.files import replace_file
 from inkdigit.models.card import Point
+from inkdigit.saving import replace_file
 
 CHECKPOINT_VERSION = 1
 

@@ -12,12 +12,13 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from inkdigit.datasets.dataset import has_label, labelled
 from inkdigit.evaluation.metrics import Evaluation, measure
-from inkdigit.files import PathLike, replace_file
+from inkdigit.files import PathLike
 from inkdigit.images.preparation import Images, as_images
 from inkdigit.models.classifier import load
 from inkdigit.parallel.workers import Workers
 from inkdigit.recipes.loading import flatten, load_recipe, recipe_for_start
 from inkdigit.recipes.schema import Recipe
+from inkdigit.saving import replace_file
 from inkdigit.training.fitting import fit
 from inkdigit.training.preparing import prepare
 

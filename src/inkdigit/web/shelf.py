@@ -10,10 +10,11 @@ from pathlib import Path, PurePosixPath
 from pydantic import ValidationError
 
 from inkdigit.errors import InkdigitError, UsageError
-from inkdigit.files import read_bytes, replace_file
+from inkdigit.files import read_bytes
 from inkdigit.forms.form import Form, load_form
 from inkdigit.forms.schema import FormFile, explain, read_form_file
 from inkdigit.reading.scans import Upload
+from inkdigit.saving import replace_file
 from inkdigit.web.store import NotFoundError
 
 FORM_FILE, NAME_FILE = "form.toml", "name.txt"
