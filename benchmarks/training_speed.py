@@ -20,7 +20,7 @@ from inkdigit.exports.descriptions import text_table
 SCANS = ("buffalo/Numerals", "usps16.npz")
 # recipe: data, seeds, peer, further test sets
 RACES = {
-    "quick": ("mnist", 5, peers.yardstick, SCANS),
+    "quick": ("mnist", 5, None, SCANS),
     "digits": ("mnist", 5, peers.yardstick, SCANS),
     "best": ("mnist", 1, None, SCANS),
     "linear": ("mnist", 5, peers.logistic_regression, ()),

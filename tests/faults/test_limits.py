@@ -81,6 +81,13 @@ def workbook(last=(1, 0), claimed=None):
     return stream.getvalue()
 
 
+def ods(rows, columns):
+    cell = f'<table:table-cell office:value-type="float" office:value="1" table:number-columns-repeated="{columns}"/>'
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.writestr("content.xml", f'<table:table ><table:table-row table:number-rows-repeated="{rows}">{cell}')
+    return stream.getvalue()
+
+
 def idx(*shape):
     return struct.pack(f">4B{len(shape)}I", 0, 0, 8, len(shape), *shape) + bytes(99)
 
@@ -112,6 +119,7 @@ CASES = {
     "c.libsvm": ("show", lambda: b"".join(b"%d 1:1\n" % n for n in range(10_001)), "limit is 10,000 classes"),
     "a.bz2": ("show", lambda: bz2.compress(b"1" * 2**24) * 99, "a line is longer"),
     "a.xlsx": (COVER, lambda: workbook(last=(2**20 - 1, 2**14 - 1)), "20 million cells"),
+    "a.ods": (COVER, lambda: ods(10**6, 90), "20 million cells"),
     "b.xlsx": (COVER, lambda: workbook(claimed=2**31), "unzips to more than 256 MiB"),
 }
 

@@ -80,3 +80,23 @@ def test_a_stored_classifier_still_reads_digits(stored, mnist, scan):
 def test_reading_needs_no_network(mnist, monkeypatch):
     monkeypatch.setattr("socket.socket", lambda *_: pytest.fail("a socket was opened"))
     assert only(mnist.x_test[0]).value == mnist.y_test[0]
+
+
+@pytest.mark.parametrize("parts", [1, 128])
+def test_one_bad_page_takes_no_other_with_it(cli, mnist, scan, tmp_path, monkeypatch, parts):
+    monkeypatch.setattr("inkdigit.reading.scans.PARTS", parts)
+    monkeypatch.setattr("inkdigit.limits.PIXELS", 20_000)
+    first, second, third = (Image.fromarray(scan(digit)) for digit in mnist.x_test[:3])
+    first.save(tmp_path / "a.pdf", save_all=True, append_images=[second.resize((300, 300)), third])
+    result = cli("read", tmp_path / "a.pdf", "--jobs", 1)
+    assert result.out.splitlines()[1::2] == [str(mnist.y_test[0]), str(mnist.y_test[2])]
+    assert (result.status, result.err.count("a.pdf, page 2:")) == (1, 1)
+
+
+def test_a_tiff_that_is_cut_short_gives_its_whole_pages(cli, mnist, scan, tmp_path):
+    first, *rest = (Image.fromarray(scan(digit)) for digit in mnist.x_test[:3])
+    first.save(path := tmp_path / "a.tif", save_all=True, append_images=rest)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size * 2 // 3 + 20])
+    result = cli("read", path, "--jobs", 1)
+    assert result.out.splitlines()[1::2] == list(map(str, mnist.y_test[:2]))
+    assert (result.status, result.err.count("\n")) == (1, 1)

@@ -56,7 +56,7 @@ def adapt(base: ReaderModel, material: Material, digits_only: bool = False, seed
     labelled = _with_true_texts(labelled, base, digits_only)
     chance.shuffle(labelled)
     chance.shuffle(pool)
-    count = min(round(HELD_BACK * len(labelled)), MOST_HELD_BACK)
+    count = min(round(HELD_BACK * len(labelled)), MOST_HELD_BACK) if len(labelled) >= FEWEST else 0
     held, labelled = labelled[:count], labelled[count:]
     # With few labels to check by, some unlabelled crops stay unseen too, to show how much surer the model became.
     count = min(len(pool) // 10, MOST_HELD_BACK) * (len(held) < PRIOR_LABELS)

@@ -65,8 +65,11 @@ def read(
     if kind == "xlsx" and not output and sys.stdout.isatty():
         raise UsageError("a workbook cannot be shown in a terminal; name a file with -o")
     many = any(file.lower().endswith((".pdf", ".tif", ".tiff")) or os.path.isdir(file) for file in files)
+    most = sys.maxsize if many else len(files)
+    if any(file.startswith(("/dev/", "/proc/")) for file in files):  # only this process has those open
+        most = 1
     module = "inkdigit.forms.stack" if form else "inkdigit.reading.reader"
-    with with_spares(Workers(jobs, scheduler), module, sys.maxsize if many else len(files)) as workers:
+    with with_spares(Workers(jobs, scheduler), module, most) as workers:
         from inkdigit.cli.batch import Batch
         from inkdigit.reading.reader import Reader
 

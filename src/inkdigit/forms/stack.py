@@ -58,11 +58,14 @@ def read_stack(
     outcomes = read_batch(
         partial(_read_sheets, form, reader.model, bool(reader.pictures)), SIDE, sources, workers, journal
     )
-    for source, group in groupby(outcomes, lambda outcome: getattr(outcome, "source", None)):
+    every = list(outcomes)
+    stack.problems += [outcome for outcome in every if isinstance(outcome, InkdigitError)]
+    for source, group in groupby(
+        (outcome for outcome in every if isinstance(outcome, Sheet)), lambda sheet: sheet.source
+    ):
         file = list(group)
-        stack.problems += [outcome for outcome in file if isinstance(outcome, InkdigitError)]
-        stack.sheets += (covers := [outcome for outcome in file if isinstance(outcome, Sheet) and outcome.answers])
-        others = [outcome for outcome in file if isinstance(outcome, Sheet) and not outcome.answers]
+        stack.sheets += (covers := [sheet for sheet in file if sheet.answers])
+        others = [sheet for sheet in file if not sheet.answers]
         if others and not covers:
             stack.problems.append(InkdigitError(f"{source}: not the form {form.name}, or too little of it shows"))
             continue

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import BinaryIO
@@ -96,13 +96,16 @@ def _opened(source: PathLike | bytes, name: str) -> Iterator[Image.Image | Binar
 
 def _frames(image: Image.Image, name: str) -> int:
     """Only a TIFF's are pages: a JPEG's second is a thumbnail or a depth map, and a GIF's a moment later."""
-    count = 1
-    with suppress(EOFError):
-        while image.format == "TIFF":
+    if image.format != "TIFF":
+        return 1
+    for count in range(1, limits.PAGES + 1):
+        try:
             image.seek(count)
-            if (count := count + 1) > limits.PAGES:
-                raise InkdigitError(f"{name}: more than {limits.PAGES:,} pages; split the file")
-    return count
+        except EOFError:
+            return count
+        except Exception:  # the pages before it can be read, and this one will give its error in its turn
+            return count + 1
+    raise InkdigitError(f"{name}: more than {limits.PAGES:,} pages; split the file")
 
 
 @contextmanager

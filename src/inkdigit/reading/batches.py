@@ -44,11 +44,11 @@ def read_batch(
     for answers in ordered_map(partial(_read_parcel, job, side), unread(), workers):
         fresh = iter(answers)
         for part, known in handed_out.popleft():
-            made, error = next(fresh) if known is None else (known, None)
-            if journal and known is None and not error:
+            made, errors = next(fresh) if known is None else (known, [])
+            if journal and known is None and not errors:
                 journal.note(part, made)
             yield from made
-            yield from [error] if error else []
+            yield from errors
 
 
 def _parcels(sources: Iterable[Source | Upload]) -> Iterator[list[Part]]:
@@ -65,8 +65,8 @@ def _parcels(sources: Iterable[Source | Upload]) -> Iterator[list[Part]]:
         yield parcel
 
 
-def _read_parcel(job: Job[Made], side: int, parcel: list[Part]) -> list[tuple[list[Made], InkdigitError | None]]:
-    made, errors = [list[Made]() for _ in parcel], dict[int, InkdigitError]()
+def _read_parcel(job: Job[Made], side: int, parcel: list[Part]) -> list[tuple[list[Made], list[InkdigitError]]]:
+    made, errors = [list[Made]() for _ in parcel], [list[InkdigitError]() for _ in parcel]
     owners, waiting, pixels = list[int](), list[Scan](), 0
 
     def read_waiting() -> None:
@@ -76,7 +76,7 @@ def _read_parcel(job: Job[Made], side: int, parcel: list[Part]) -> list[tuple[li
     for index, part in enumerate(parcel):
         for scan in part.scans(side):
             if isinstance(scan, InkdigitError):
-                errors[index] = scan
+                errors[index].append(scan)
                 continue
             owners.append(index)
             waiting.append(scan)
@@ -84,4 +84,4 @@ def _read_parcel(job: Job[Made], side: int, parcel: list[Part]) -> list[tuple[li
                 read_waiting()
                 owners, waiting, pixels = [], [], 0
     read_waiting()
-    return [(pages, errors.get(index)) for index, pages in enumerate(made)]
+    return list(zip(made, errors, strict=True))

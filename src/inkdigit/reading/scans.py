@@ -46,12 +46,14 @@ class Part:
         if isinstance(self.source, InkdigitError):
             yield self.source
             return
+        page = self.pages.start if self.pages else 0
         try:
-            pictures = decode_pages(self.source, self.name, side, grey, self.pages)
-            for page, picture in enumerate(pictures, self.pages.start + 1 if self.pages else 1):
-                yield Scan(self.name, page, picture)
+            for picture in decode_pages(self.source, self.name, side, grey, self.pages):
+                yield Scan(self.name, page := page + 1, picture)
         except InkdigitError as error:
             yield error
+            if self.pages and page + 1 < self.pages.stop:  # one bad page must not take the next ones with it
+                yield from replace(self, pages=range(page + 1, self.pages.stop)).scans(side, grey)
 
 
 def readable_files(folder: Path) -> list[str]:

@@ -138,8 +138,9 @@ class Desk:
         if not batch["form"]:
             for page in self.reader(batch).read_all([upload], PAGES_AT_ONCE):
                 if isinstance(page, InkdigitError):
-                    raise page
-                yield page, [(number, None) for number in page.numbers]
+                    messages.append(str(page))
+                else:
+                    yield page, [(number, None) for number in page.numbers]
             return
         form = self.shelf.form(batch["form"])
         stack = read_stack([upload], form, self.reader(batch), PAGES_AT_ONCE)
