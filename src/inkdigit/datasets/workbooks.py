@@ -22,7 +22,8 @@ def read_workbook(path: Path) -> dict[str, list[list[Any]]]:
         if content.startswith(b"PK"):
             _check_size(zipfile.ZipFile(io.BytesIO(content)), path)
         book = load_workbook(io.BytesIO(content))
-        return {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names}
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
+        return {name: sheet.to_python(skip_empty_area=False) for name, sheet in sheets.items()}
     except (InkdigitError, KeyboardInterrupt):
         raise
     except BaseException:  # which a panic in calamine is
