@@ -1,4 +1,4 @@
-"""Time everything, and write docs/performance.md. Use a quiet Linux machine; it takes about half an hour.
+"""Time everything, and write docs/performance.md. Use a quiet Linux machine; it takes most of an hour.
 
     python benchmarks/speed.py DATA_FOLDER [--peer "COMMAND"] [--only TABLE...]
 
