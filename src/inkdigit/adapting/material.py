@@ -15,7 +15,7 @@ from inkdigit.models.readers import ReaderModel
 from inkdigit.reading.fields import PAGE_FROM
 from inkdigit.reading.reader import Reader
 from inkdigit.reading.recognising import Reading
-from inkdigit.reading.scans import Scan, scans
+from inkdigit.reading.scans import SIDE, Scan, scans
 from inkdigit.synthesis.fields import Field
 
 CROP_SIDE, CROP_HEIGHT = 640, 96  # more pixels than the recogniser can use
@@ -58,7 +58,7 @@ class Material:
                 self.unlabelled += [decode(number.picture, scan.source).pixels for number in numbers if number.picture]
 
     def _scans(self, source: Path) -> Iterator[Scan]:
-        for scan in scans([source], 2000):
+        for scan in scans([source], SIDE):
             if isinstance(scan, InkdigitError):
                 self.problems.append(str(scan))
             else:

@@ -13,7 +13,7 @@ from inkdigit.reading.page import Page, Rectangle
 from inkdigit.reading.scans import Scan
 from inkdigit.saving import check_output, replace_file
 
-SIDE, LEAST_SIDE = 2000, 480  # a smaller picture is enlarged, so that its labels can be read
+LEAST_SIDE = 480  # a smaller picture is enlarged, so that its labels can be read
 ACCEPTED, FLAGGED = (0, 125, 70), (215, 55, 0)
 Label = tuple[Rectangle, str, tuple[int, int, int]]
 

@@ -35,7 +35,7 @@ class Session:
         with _as_onnx(name):
             twin = metadata(content).get(TWIN_KEY.encode())
             network = b64decode(twin) if twin else content
-            if not (is_self_contained(content) and is_self_contained(network)):
+            if not is_self_contained(content) or (twin and not is_self_contained(network)):
                 raise InkdigitError(f"{name}: it names other files or unusual operators, as no inkdigit model does")
             self._session = onnxruntime.InferenceSession(
                 network, options, providers=["CPUExecutionProvider"], enable_fallback=False

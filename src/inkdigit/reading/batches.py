@@ -6,16 +6,14 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 from os import PathLike
-from typing import TypeVar
 
 from inkdigit.errors import InkdigitError
 from inkdigit.files import read_bytes
 from inkdigit.images.decoding import Source
 from inkdigit.parallel.workers import Workers, ordered_map
-from inkdigit.reading.journal import Journal
+from inkdigit.reading.journal import Journal, Made
 from inkdigit.reading.scans import Part, Scan, Upload, listed, parts_of
 
-Made = TypeVar("Made")
 Job = Callable[[list[Scan]], list[Made]]
 
 # A parcel is what a worker takes at once. Larger ones cost less to hand over, and leave workers idle at the end.
